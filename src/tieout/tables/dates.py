@@ -27,6 +27,7 @@ _MONTHS = (
 _TIME = re.compile(
     r"(?:t|,? |,? at )\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?(?: ?[a-z]{1,5})?(?: ?[-+]\d\d?(?::?\d\d)?)?$"
 )
+_ORACLES_TIME = re.compile(r"(?<=[a-z]{3}-\d\d)(\d\d)? \d\d\.\d\d\.\d\d(?:\.\d+)?(?: [ap]m)?$")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/. ]|年|\. )(\d\d?)(?:[-/. ]|月|\. )(\d\d?)[日.z]?")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:t?\d{6}z?|\.0)?")
@@ -40,7 +41,7 @@ _NAMED = [
     )
 ]
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?|\d\d,\d{3}(?:\.0+)?|\d{10}")
-_NO_DATE = re.compile(r"[-–—]*|0+|0+[-/.]0+[-/.]0+|(?:0001-?01-?01|1753-?01-?01|1899-?12-?3[01])(?:[ T][0:.]+)?")
+NO_DATE = "[-–—]*|0+|0+[-/.]0+[-/.]0+|(?:0001-?01-?01|1753-?01-?01|1899-?12-?3[01])(?:[ T][0:.]+)?|NULL"
 
 
 def parse_date(text: str, order: DateOrder, day_zero: date = DAY_ZERO) -> date | None:
@@ -83,8 +84,8 @@ def serial_date(number: Decimal, day_zero: date = DAY_ZERO) -> date | None:
 
 
 def is_no_date(text: str) -> bool:
-    """Whether the text stands for no date: a blank, a dash, SAP's `00.00.0000`, or a database's first day."""
-    return bool(_NO_DATE.fullmatch(text))
+    """Whether the text stands for no date: a blank, a dash, SAP's `00.00.0000`, or a database's NULL or first day."""
+    return bool(re.fullmatch(NO_DATE, text))
 
 
 def _date_part(text: str) -> str:
@@ -93,7 +94,7 @@ def _date_part(text: str) -> str:
     if not text.isascii():
         text = re.sub("[‐‑–−]", "-", without_accents(text))
     text = " ".join(text.lower().split())
-    return _WEEKDAY.sub("", _TIME.sub("", text) if ":" in text else text)
+    return _WEEKDAY.sub("", _TIME.sub("", text) if ":" in text else _ORACLES_TIME.sub(r"\1", text))
 
 
 def _month(word: str) -> int:

@@ -24,6 +24,8 @@ def check_fields(
     long = _too_long(sheet, header, [i for i in uneven if len(rows[i]) > width], width, len(indexes))
     for index in long:
         fix = f"Put quotes around any value that contains {separator_name}, or remove the extra field."
+        if index == len(rows) - 1 and sheet.unterminated:
+            fix = f"If the file was cut short, export it again. {fix}"
         problems.add(
             _field_count_cause(rows[index], separator, width), fix, sheet.location(index), code="too_many_fields"
         )

@@ -9,15 +9,20 @@ from tieout.tables.sql.engine import Engine, Source, open_engine, spark_source
 from tieout.tables.sql.grouping import Fact, Grouping
 from tieout.tables.sql.relation import Relation
 from tieout.tables.sql.scan import Field, Scan
+from tieout.tables.sql.stored_fields import KEY_NUMBER_AS_TEXT, Search, StoredFields, key_number_of
 
 __all__ = [
+    "KEY_NUMBER_AS_TEXT",
     "Engine",
     "Fact",
     "Field",
     "Grouping",
     "Relation",
     "Scan",
+    "Search",
     "Source",
+    "StoredFields",
+    "key_number_of",
     "literal",
     "one_of",
     "open_engine",

@@ -58,6 +58,14 @@ class Backend(Protocol):
 
     def store(self, name: str, sql: str, label: str) -> None: ...
 
+    def store_each(self, tables: Mapping[str, Sequence[str]], label: str) -> None:
+        """Store tables that do not read one another. Each has the rows of all its queries."""
+
+    def ranges(self, tables: Sequence[str], column: str) -> list[str]:
+        """Conditions on a column that divide these stored tables into pieces, each quick to read alone."""
+
+    def with_ids(self, table: str, name: str, keys: str) -> str: ...
+
     def load(self, name: str, types: Mapping[str, str], rows: Iterable[Sequence[Value]]) -> None: ...
 
     def delimited(self, text: Delimited, *, numbered: bool) -> Raw: ...

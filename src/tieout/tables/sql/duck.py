@@ -3,7 +3,9 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +13,7 @@ import duckdb
 
 from tieout.core.problems import InputError, want_of_room
 from tieout.core.progress import working
+from tieout.tables.sql import pieces
 from tieout.tables.sql.backend import (
     ODD_ROW,
     Delimited,
@@ -23,13 +26,17 @@ from tieout.tables.sql.backend import (
     literal,
     value_text,
 )
+from tieout.tables.sql.ending import Pool
+from tieout.tables.sql.waiting import results_of
 
 if TYPE_CHECKING:
     import polars as pl
 
 _BATCH = 10_000
 _MOST_THREADS = 8
+_DELETIONS_AT_ONCE = 16
 _CSV_OPTIONS = "hive_partitioning = false, buffer_size = 8000000, max_line_size = 2000000"
+_PARQUET_OPTIONS = "FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 2000, PRESERVE_ORDER false"
 # DuckDB fills whatever it is allowed before it spills to disk, so it gets more only when a query needs it.
 _USUAL_MEGABYTES, _MOST_MEGABYTES = 48, 256  # These are for each thread.
 
@@ -48,19 +55,25 @@ class Duck:
         self.threads = threads = min(os.cpu_count() or 1, _MOST_THREADS)
         self.scratch, shares = scratch, max(threads, 2)
         self._most_megabytes = max(_MOST_MEGABYTES * shares, megabytes or 0)
+        self._numbers, self._files = count(), dict[str, Sequence[Path]]()
         self._database = duckdb.connect(
             config={
                 "autoinstall_known_extensions": False,
                 "autoload_known_extensions": False,
                 "python_enable_replacements": False,
-                # This makes a join of a long IN list, which loses the rows' order and can take minutes to plan.
-                "disabled_optimizers": "in_clause",
+                # The first makes a join of a long IN list, which loses the rows' order and can take minutes to plan.
+                # The second groups rows before a join as well as after it, even where no two are alike.
+                "disabled_optimizers": "in_clause,partial_aggregate_pushdown",
                 "threads": threads,
+                # Reading ahead in further threads only costs time, since the files have mostly just been written.
+                "async_threads": 0,
+                "read_ahead_depth": 0,
                 "memory_limit": f"{megabytes or _USUAL_MEGABYTES * shares}MiB",
                 "temp_directory": str(scratch / "spill"),
             }
         )
-        self._database.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL enable_external_file_cache = false")
+        for setting in ("TimeZone = 'UTC'", "enable_external_file_cache = false", "parquet_metadata_cache = true"):
+            self._database.execute(f"SET GLOBAL {setting}")
 
     def rows(self, sql: str, label: str | None) -> Iterator[ResultRow]:
         with self._cursor() as cursor:
@@ -75,19 +88,52 @@ class Duck:
     def view(self, name: str, sql: str) -> None:
         with self._cursor() as cursor:
             cursor.execute(f"CREATE OR REPLACE VIEW {identifier(name)} AS {sql}")
+        self._files.pop(name, None)
 
     def store(self, name: str, sql: str, label: str) -> None:
         """Store the result as a Parquet file, which takes no memory and whose repeated texts are quick to group by."""
-        path = self.scratch / f"{name}.parquet"
-        options = "FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 2000, PRESERVE_ORDER false"
-        with self._cursor() as cursor, working(label, lambda: _progress(cursor)):
-            self._first_batch(cursor, f"COPY ({sql}) TO {literal(str(path))} ({options})")
-        self.view(name, f"SELECT * FROM {self.parquet_files(path)}")
+        self.view_files(name, [self.written(sql, label)])
 
-    def parquet_files(self, path: Path) -> str:
-        """SQL for the rows of a Parquet file, or of those in a folder."""
-        files = f"{_file(path)} || '/*.parquet'" if path.is_dir() else _file(path)
-        return f"read_parquet({files}, hive_partitioning = false)"
+    def store_each(self, tables: Mapping[str, Sequence[str]], label: str) -> None:
+        """If there are queries enough, each gets one core. That saves dividing a query and joining its parts."""
+        paths = {name: [self._new_path() for _ in parts] for name, parts in tables.items()}
+        copies = [_copy(*pair) for name, parts in tables.items() for pair in zip(parts, paths[name], strict=True)]
+        run = self._run_side_by_side if len(copies) >= self.threads else self._run_in_turn
+        run(copies, label)
+        for name in tables:
+            self.view_files(name, paths[name])
+
+    def ranges(self, tables: Sequence[str], column: str) -> list[str]:
+        if not self._files.keys() >= set(tables):
+            return ["true"]
+        files = _files(path for name in tables for path in self._files[name])
+        sql = f"SELECT type, stats_min_value, stats_max_value, row_group_num_rows FROM parquet_metadata({files})"
+        groups = []
+        for kind, first, last, rows in self.rows(f"{sql} WHERE path_in_schema = {literal(column)}", None):
+            if first is None and kind != "INT64":  # Text that is worked out from its number must all be read.
+                return ["true"]
+            if first is not None:
+                read = int if kind == "INT64" else str
+                groups.append(pieces.RowGroup(read(first), read(last), rows))
+        return pieces.ranges(column, groups, self.threads)
+
+    def with_ids(self, table: str, name: str, keys: str) -> str:
+        """A row's id is its place in the files. DuckDB's hash will not do: it is often alike for texts of 16 digits."""
+        place = f"CAST(file_index AS BIGINT) * {2**40} + file_row_number"
+        return f"SELECT *, {place} AS {name} FROM {self.parquet_files(*self._files[table])}"
+
+    def written(self, sql: str, label: str) -> Path:
+        """A new Parquet file with the result."""
+        self._run_in_turn([_copy(sql, path := self._new_path())], label)
+        return path
+
+    def view_files(self, name: str, paths: Sequence[Path], columns: str = "*") -> None:
+        self.view(name, f"SELECT {columns} FROM {self.parquet_files(*paths)}")
+        self._files[name] = paths
+
+    def parquet_files(self, *paths: Path) -> str:
+        """SQL for the rows of Parquet files, and of those in folders."""
+        return f"read_parquet({_files(paths)}, hive_partitioning = false)"
 
     def load(self, name: str, types: Mapping[str, str], rows: Iterable[Sequence[Value]]) -> None:
         # The rows go through a file, since binding rows is slow and handing over a frame imports pandas.
@@ -142,8 +188,41 @@ class Duck:
 
     def close(self) -> None:
         self._database.close()
+        with Pool(_DELETIONS_AT_ONCE) as pool:  # One by one, a gigabyte takes half a second of waiting.
+            pool.map(Path.unlink, self.scratch.rglob("*.parquet"))
+
+    def _new_path(self) -> Path:
+        return self.scratch / f"{next(self._numbers)}.parquet"
+
+    def _run_in_turn(self, statements: Sequence[str], label: str) -> None:
+        with self._cursor() as cursor, working(label, lambda: _progress(cursor)):
+            for statement in statements:
+                self._first_batch(cursor, statement)
+
+    def _run_side_by_side(self, statements: Sequence[str], label: str) -> None:
+        begun: list[duckdb.DuckDBPyConnection] = []
+
+        def run(statement: str) -> None:
+            with self._cursor() as cursor:
+                begun.append(cursor)
+                self._execute(cursor, statement)
+
+        def stop() -> None:
+            for cursor in begun:
+                with suppress(duckdb.ConnectionException):  # It has been closed.
+                    cursor.interrupt()
+
+        self._database.execute("SET GLOBAL threads = 1")
+        try:
+            with working(label, lambda: max(len(begun) - self.threads, 0) / len(statements)):
+                results_of([partial(run, statement) for statement in statements], self.threads, stop)
+        finally:
+            self._database.execute(f"SET GLOBAL threads = {self.threads}")
 
     def _first_batch(self, cursor: duckdb.DuckDBPyConnection, sql: str) -> list[ResultRow]:
+        return results_of([partial(self._execute, cursor, sql)], 1, cursor.interrupt)[0]
+
+    def _execute(self, cursor: duckdb.DuckDBPyConnection, sql: str) -> list[ResultRow]:
         try:
             return cursor.execute(sql).fetchmany(_BATCH)
         except duckdb.Error as error:
@@ -203,6 +282,15 @@ def _progress(cursor: duckdb.DuckDBPyConnection) -> float | None:
 def _file(path: Path) -> str:
     """DuckDB takes every path as a glob, so its wildcards are put in brackets."""
     return literal(re.sub(r"[*?\[]", r"[\g<0>]", str(path.resolve())))
+
+
+def _copy(sql: str, path: Path) -> str:
+    return f"COPY ({sql}) TO {literal(str(path))} ({_PARQUET_OPTIONS})"
+
+
+def _files(paths: Iterable[Path]) -> str:
+    patterns = (f"{_file(path)} || '/*.parquet'" if path.is_dir() else _file(path) for path in paths)
+    return f"[{', '.join(patterns)}]"
 
 
 def _quoted(value: Value) -> str:

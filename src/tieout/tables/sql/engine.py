@@ -1,6 +1,7 @@
 """Opens sources on DuckDB or Spark."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,7 @@ from tieout.tables.sections import find_tables
 from tieout.tables.sheet import Sheet
 from tieout.tables.spreadsheet import make_sheet
 from tieout.tables.sql.backend import Backend, ResultRow, SparkTable, Value, identifier
+from tieout.tables.sql.ending import delaying_exit
 from tieout.tables.sql.relation import Relation
 from tieout.tables.sql.scan import Field, Scan
 from tieout.tables.sql.shortcut import Shortcut
@@ -36,8 +38,11 @@ class Engine:
 
     def __init__(self, name: str, stream_from: int, head_rows: int, megabytes: int | None = None) -> None:
         self.name, self._stream_from, self._head_rows = name, stream_from, head_rows
-        self._scratch = TemporaryDirectory(prefix="tieout-", ignore_cleanup_errors=True)
-        self._backend = _backend(name, Path(self._scratch.name), megabytes)
+        with ExitStack() as opened:
+            opened.enter_context(delaying_exit())
+            self._scratch = Path(opened.enter_context(TemporaryDirectory(prefix="tieout-", ignore_cleanup_errors=True)))
+            self._backend = opened.enter_context(closing(_backend(name, self._scratch, megabytes)))
+            self._opened = opened.pop_all()
         self._heads: dict[tuple[Path, str], list[Sheet]] = {}
         self._relations: dict[object, Relation] = {}
         self._copies = 0
@@ -46,10 +51,7 @@ class Engine:
         return self
 
     def __exit__(self, *_: object) -> None:
-        try:
-            self._backend.close()
-        finally:
-            self._scratch.cleanup()
+        self._opened.close()
 
     def head(self, source: Source, name: str | None = None, *, pdf: bool = False) -> list[Sheet]:
         """A small file's or a workbook's sheets, or the first rows of a big source as a sheet that is `partial`.
@@ -114,6 +116,19 @@ class Engine:
         """Keep the result of SQL over stored tables as a table of its own, under a name that it does not read."""
         self._backend.store(name, sql, label)
 
+    def store_each(self, tables: Mapping[str, str | Sequence[str]], label: str = "Adding up") -> None:
+        """Store several tables at once, none of which reads another. A table may be the rows of several queries."""
+        self._backend.store_each({name: [sql] if isinstance(sql, str) else sql for name, sql in tables.items()}, label)
+
+    def ranges(self, tables: Sequence[str], column: str) -> list[str]:
+        """Conditions of which each value in a column meets exactly one. There are several if the stored tables are
+        long and nearly in its order. Grouping by it range by range is then quicker, and takes little memory."""
+        return self._backend.ranges(tables, column)
+
+    def with_ids(self, table: str, name: str, keys: str) -> str:
+        """SQL for a stored table with a further column, `name`: a number that stands for the row's unique `keys`."""
+        return self._backend.with_ids(table, name, keys)
+
     def view(self, name: str, sql: str) -> None:
         self._backend.view(name, sql)
 
@@ -129,7 +144,7 @@ class Engine:
         if head.source.dialect is None:
             return TypedStream(cache(lambda numbered: self._backend.parquet(path, numbered=numbered)), numbered=True)
         self._copies += 1
-        return TextStream(self._backend, path, head, Path(self._scratch.name) / f"copy-{self._copies}.txt")
+        return TextStream(self._backend, path, head, self._scratch / f"copy-{self._copies}.txt")
 
     def _spark_table(self, source: Source, name: str | None) -> tuple[Sheet, Stream]:
         place = Location(name or (source.name if isinstance(source, SparkTable) else "DataFrame"))

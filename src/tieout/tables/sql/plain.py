@@ -6,9 +6,10 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 
+from tieout.tables.dates import NO_DATE
 from tieout.tables.layout import DateOrder
 from tieout.tables.numbers import currency_of, is_number, sign_of
-from tieout.tables.sheet import cell_text
+from tieout.tables.sheet import DAY_ZERO, cell_text
 from tieout.tables.sql.backend import literal, one_of
 from tieout.tables.table import Table
 
@@ -20,11 +21,15 @@ _UNCHANGED_CHARACTERS = " -~¡-¬®-˿Α-ΡΣ-ωЀ-ҁ‐-‧€™ぁ-ゖァ-ヿ
 _NEEDS_PYTHON = rf"""[^{_UNCHANGED_CHARACTERS}]|^ *(?:"|'[-=+@0-9.,]|="|#[A-Z#]|Err:|[0-9][.,][0-9]+E\+)"""
 _FEW_TEXTS = 8
 _WORDS = "[A-Za-z0-9]+(?:[-_ ][A-Za-z0-9]+)*"
-_CODE = "[-A-Za-z0-9_/]+"
+CODE = "[-A-Za-z0-9_/]+"
+_SPACED_THOUSANDS = "|".join(f"(?:{space}[0-9]{{3}}){{1,4}}" for space in " \u00a0\u202f")
 _ZONE = "(?:Z| [A-Z]{3})?(?: ?[-+][0-9]{2}(?::?[0-9]{2})?)?"
-_TIME = r"(?:[T ][0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,9})?)?(?: ?[AP]M)?" + _ZONE + ")?"
+_TIME = r"(?:[T ][0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,9})?)?(?: ?(?:[AP]M|[ap]m))?" + _ZONE + ")?"
+_ORACLES_TIME = r"(?: [0-9]{2}[.][0-9]{2}[.][0-9]{2}(?:[.][0-9]{1,9})?(?: [AP]M)?)?"
+_SERIAL = "[2-7][0-9]{4}(?:[.][0-9]{1,12})?"
 _YEAR = "(?:19|20)[0-9]{2}"
-SPLIT_FIGURE = "^ *[0-9]{2,3}(?:[.][0-9]+)?[-) €]*$"
+# Two cells, joined by a comma, that could be one number. A blank or a 0 beside a credit of 120.50 could not.
+SPLIT_NUMBER = "(?:(?:^|[^0-9.])[1-9][0-9]{0,2}[^0-9,]*, *[0-9]{3}(?:[.][0-9]+)?|[0-9.][^0-9,]*, *[0-9]{2})[-) €]*$"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +52,15 @@ class NumberForm:
 
 @dataclass(frozen=True, slots=True)
 class Notation:
-    """How a column's numbers are written. If the decimal `mark` is not known, only whole numbers are read."""
+    """How a column's numbers are written. If the decimal `mark` is not known, only whole numbers are read.
+
+    `dash` is a pattern for 0, in a column that has it as a spreadsheet's accounting format writes it.
+    """
 
     mark: str | None
     scale: int
     forms: tuple[NumberForm, ...]
+    dash: str | None
 
 
 def precision(scale: int, whole_digits: int = 9) -> int:
@@ -108,8 +117,8 @@ def _written_text(column: str, head: Table, name: int | str, suspect: str | None
     usual = [word for word in words if not (suspect and re.search(suspect, word))] if len(seen) <= _FEW_TEXTS else []
     if usual:
         likeliest = f"{column} IN ({', '.join(map(literal, usual))})"
-    elif not suspect and all(re.fullmatch(_CODE, str(cell)) for cell in seen):
-        likeliest = f"regexp_matches({column}, '^{_CODE}$')"
+    elif not suspect and all(re.fullmatch(CODE, str(cell)) for cell in seen):
+        likeliest = f"regexp_matches({column}, '^{CODE}$')"
     elif all(re.fullmatch("[0-9]+", str(cell)) for cell in seen):
         likeliest = f"regexp_matches({column}, '^[0-9]+$')"
     else:
@@ -168,14 +177,16 @@ def _notation(mark: str | None, scale: int, written: list[str]) -> Notation:
     symbol = next((found for cell in written if (found := currency_of(cell))), None)
     sign = f"(?:{re.escape(symbol)} ?)?" if symbol else ""
     after = f"(?: ?{re.escape(symbol)})?" if symbol else ""
-    spaced = f"(?:{digits}|[1-9][0-9]{{0,2}}(?:(?: [0-9]{{3}}){{1,4}}|(?:'[0-9]{{3}}){{1,4}}){part})"
-    negative = rf"(?:- ?{sign}{spaced}|{sign}-{spaced}|{sign}\({spaced}\)|\({sign}{spaced}\)|{sign}{spaced} ?CR)"
+    spaced = f"(?:{digits}|[1-9][0-9]{{0,2}}(?:{_SPACED_THOUSANDS}|(?:'[0-9]{{3}}){{1,4}}){part})"
+    minus = rf"- ?{sign}{spaced}|{sign}-{spaced}|{sign}\({spaced}\)|\({sign}{spaced}\)"
+    negative = f"(?:(?:{minus}){after}|{sign}{spaced} ?CR)"
     symbols = (symbol,) if symbol else ()
     forms += [
-        NumberForm(rf"^ *\+?{sign}{spaced}{after} *$", symbols, keeps_only_digits=True),
-        NumberForm(f"^ *{negative}{after} *$", symbols, keeps_only_digits=True, is_negative=True),
+        NumberForm(rf"^ *(?:\+?{sign}{spaced}{after}|{sign}{spaced} ?DR) *$", symbols, keeps_only_digits=True),
+        NumberForm(f"^ *{negative} *$", symbols, keeps_only_digits=True, is_negative=True),
     ]
-    return Notation(mark, scale, tuple(forms))
+    dash = f"^ *{sign} *-{after} *$"
+    return Notation(mark, scale, tuple(forms), dash if any(re.match(dash, cell) for cell in written) else None)
 
 
 def _written_number(column: str, notation: Notation) -> str:
@@ -189,7 +200,9 @@ def _written_number(column: str, notation: Notation) -> str:
             text = f"replace({text}, ',', '.')"
         return f"{'-' * form.is_negative}TRY_CAST({text} AS {decimal_type(notation.scale)})"
 
-    cases = (f"WHEN regexp_matches({column}, {literal(form.pattern)}) THEN {value(form)}" for form in notation.forms)
+    cases = [f"WHEN regexp_matches({column}, {literal(form.pattern)}) THEN {value(form)}" for form in notation.forms]
+    if notation.dash:
+        cases.insert(1, f"WHEN regexp_matches({column}, {literal(notation.dash)}) THEN 0")
     return f"CASE {' '.join(cases)} END"
 
 
@@ -200,14 +213,14 @@ def may_be_split(head: Table, position: int) -> str:
     if not texts:
         return "false"
     word_columns = [p for p, cells in texts.items() if not any(map(is_number, cells))]
-    figure = literal(SPLIT_FIGURE)
+    is_one = f"regexp_matches(concat(c{position}, ',', {after}), {literal(SPLIT_NUMBER)})"
     if position + 1 in word_columns:
-        return f"CASE WHEN {after} >= ':' THEN false ELSE regexp_matches({after}, {figure}) END"
+        return f"CASE WHEN {after} >= ':' THEN false ELSE {is_one} END"
     # Whole amounts are common beside another number, so further evidence of a split is needed there.
     signs = [f"regexp_matches(c{p}, '^[-+( $€£]*[0-9.,]+[-)% €]*$')" for p in word_columns]
     signs += [f"regexp_matches({after}, '^ *0[0-9]')"] * (not any(re.match("0[0-9]", t) for t in texts[position + 1]))
     sign = "true" if all(re.search(r"\.\d\d\D*$", text) for text in own) else " OR ".join(signs) or "false"
-    return f"CASE WHEN c{position} LIKE '%.__' THEN false WHEN regexp_matches({after}, {figure}) THEN {sign} END"
+    return f"CASE WHEN c{position} LIKE '%.__' OR c{position} = '' THEN false WHEN {is_one} THEN {sign} END"
 
 
 def signed(amount: str, head: Table, name: str, side: str) -> str:
@@ -236,7 +249,8 @@ def day(column: str, kind: str, head: Table, name: int | str) -> CellSql:
         return CellSql("CAST(NULL AS DATE)", blank)
     written = as_text(column, kind)
     forms = _date_forms(head.date_order(name))
-    sample = [cell_text(cell) for cell in head.cells(name)[:200]]
+    different = list(dict.fromkeys(head.cells(name)))  # The last are those that were fetched to prove the order.
+    sample = [cell_text(cell) for cell in (*different[:200], *different[200:][-50:])]
     uses = Counter(pattern for pattern in forms for cell in sample if re.fullmatch(pattern, cell))
     patterns = [pattern for pattern, _ in uses.most_common()] or list(forms)[:1]
 
@@ -246,7 +260,14 @@ def day(column: str, kind: str, head: Table, name: int | str) -> CellSql:
         return f"WHEN regexp_matches({written}, {literal(f'^{margin}{pattern}{margin}$')}) THEN {value}"
 
     cases = [case(patterns[0], "", written), *(case(pattern, " *", f"trim({written})") for pattern in patterns)]
-    return CellSql(f"CASE {' '.join(cases)} END", f"({blank} OR trim({written}) IN ('00000000', '00.00.0000'))")
+    is_no_date = f"regexp_matches({written}, {literal(f'^ *(?:{NO_DATE}) *$')})"
+    return CellSql(f"CASE {' '.join(cases)} END", f"({blank} OR {is_no_date})")
+
+
+def same_day_and_month(gap: str) -> str:
+    """A pattern for the start of a date such as 1 January, which reads the same in either order."""
+    numbers = (f"0?{number}" if number < 10 else number for number in range(1, 13))
+    return f"(?:{'|'.join(f'{number}{gap}{number}' for number in numbers)}){gap}"
 
 
 def _date_forms(order: DateOrder | None) -> dict[str, tuple[str, str]]:
@@ -256,13 +277,18 @@ def _date_forms(order: DateOrder | None) -> dict[str, tuple[str, str]]:
         f"{_YEAR}[0-9]{{4}}": ("#", "%Y%m%d"),
         f"[0-9]{{1,2}}-[A-Za-z]{{3}}-{_YEAR}": ("#", "%-d-%b-%Y"),
         "[0-9]{1,2}-[A-Za-z]{3}-[0-5][0-9]": ("#", "%-d-%b-%y"),
+        f"[0-9]{{1,2}} [A-Za-z]{{3}} {_YEAR}": ("#", "%-d %b %Y"),
+        f"[A-Za-z]{{3}} [0-9]{{1,2}}, {_YEAR}": ("#", "%b %-d, %Y"),
     }
+    for year, form in ((_YEAR, "%-d-%b-%Y"), ("[0-5][0-9]", "%-d-%b-%y")):
+        for time in (_TIME.replace("[T ]", " "), _ORACLES_TIME):
+            forms[f"[0-9]{{1,2}}-[A-Za-z]{{3}}-{year}{time}"] = ("regexp_extract(#, '^[^ ]+', 0)", form)
+    forms[_SERIAL] = (f"{literal(DAY_ZERO)} + TRY_CAST(left(#, 5) AS INTEGER)", "%Y-%m-%d")
     for gap in "-/.":
         forms[f"{_YEAR}[{gap}][0-9]{{2}}[{gap}][0-9]{{2}}{_TIME}"] = ("left(#, 10)", f"%Y{gap}%m{gap}%d")
-        if order:
-            first = f"%-d{gap}%-m{gap}" if order == "dmy" else f"%-m{gap}%-d{gap}"
-            pattern = f"[0-9]{{1,2}}[{gap}][0-9]{{1,2}}[{gap}]"
-            forms[pattern + _YEAR] = ("#", f"{first}%Y")
-            forms[f"{pattern}{_YEAR}{_TIME}"] = ("regexp_extract(#, '^[^ T]+', 0)", f"{first}%Y")
-            forms[f"{pattern}[0-5][0-9]{_TIME}"] = ("regexp_extract(#, '^[^ T]+', 0)", f"{first}%y")
+        first = f"%-m{gap}%-d{gap}" if order == "mdy" else f"%-d{gap}%-m{gap}"
+        pattern = f"[0-9]{{1,2}}[{gap}][0-9]{{1,2}}[{gap}]" if order else same_day_and_month(f"[{gap}]")
+        forms[pattern + _YEAR] = ("#", f"{first}%Y")
+        forms[f"{pattern}{_YEAR}{_TIME}"] = ("regexp_extract(#, '^[^ T]+', 0)", f"{first}%Y")
+        forms[f"{pattern}[0-5][0-9]{_TIME}"] = ("regexp_extract(#, '^[^ T]+', 0)", f"{first}%y")
     return forms

@@ -24,6 +24,7 @@ from tieout.tables.sql.grouping import Grouping
 from tieout.tables.sql.scan import Field, Scan
 from tieout.tables.sql.shortcut import Shortcut
 from tieout.tables.sql.sieve import RowFilter, amount_fields, null_of
+from tieout.tables.sql.stored_fields import StoredFields
 from tieout.tables.sql.streams import Cells, Stream
 from tieout.tables.table import Table
 
@@ -31,6 +32,7 @@ _ORDINARY_ROWS = 200
 _MOST_PROVING_ROWS = 50
 _PROVES_MARK = "[0-9][.,]([0-9]{1,2}|[0-9]{4,})($|[^0-9])|[.,][0-9]{3}[.,][0-9]|(^|[^0-9])(0?|[0-9]{4,})[.,][0-9]"
 _PROVES_ORDER = "^ *([0-9]{1,2}[-/. ]+)?(1[3-9]|2[0-9]|3[01])[-/. ]+[0-9]|^ *[0-9]{1,2}[.][0-9]{1,2}[.]"
+_SAME_BOTH_WAYS = "^ *" + plain.same_day_and_month("[.]") + "(?:19|20)?[0-9]{2}(?: |$)"
 _CREDIT = r"(?i)^ *(h|c|cr|credit|haben)\.? *$"
 _table_numbers = count()
 T = TypeVar("T")
@@ -101,6 +103,24 @@ class Relation:
         """Keep the result in the engine as a table, for later queries."""
         self._run(sql, lambda: self._backend.store(name, sql, self._label))
 
+    def store_fields(self, name: str, stored: StoredFields, *, numbered: bool) -> None:
+        """Keep every row as a table. Unless all must be `numbered`, which is slow, `row_no` may be NULL for any."""
+
+        def copy() -> None:
+            self._start()
+            if quick := self._shortcut.copy(self._stream, self._row_filter(), stored):
+                if has_more := bool(quick.rest or self._loaded):
+                    self._define_t(quick.rest)
+                self._shortcut.keep(name, stored.key, quick.made, stored.sql if has_more else None)
+            else:
+                self._define_t(self._stream.cells(numbered=False))
+                self._backend.store(name, stored.sql, self._label)
+
+        if numbered or self._scan.whole:
+            self.store(name, stored.sql)
+        else:
+            self._until_read(copy)
+
     def _sum_above_the_footer(self, grouping: Grouping) -> bool:
         """Store the sums in one pass, and judge the file's last rows by them. False unless only those are odd."""
         head, problems = self._scan.head, Problems()
@@ -126,12 +146,12 @@ class Relation:
         self._start()
         quick = None if self._scan.whole else self._shortcut.sums(self._stream, self._row_filter(), grouping)
         if quick and quick.rest is None and not self._loaded:
-            return quick.sql
+            return quick.made
         if quick:
             self._define_t(quick.rest, expected)
             has_identity = f"SELECT count({grouping.identity_sql}) > 0 FROM t"  # It may be that of a summed row.
             if not (grouping.identity and next(self._backend.rows(has_identity, self._label))[0]):
-                return f"{grouping.sql('t')} UNION ALL {quick.sql}"
+                return f"{grouping.sql('t')} UNION ALL {quick.made}"
         self._define_t(None if self._scan.whole else self._stream.cells(numbered=False), expected)
         return grouping.sql("t")
 
@@ -246,7 +266,9 @@ class Relation:
         ):
             for position in sorted({p for f in fields if f.kind == kind and (p := f.place(head)) is not None}):
                 if types[position] == "VARCHAR" and not known(head.cells(position)):
-                    yield f"regexp_matches(c{position}, {literal(proves)})"
+                    is_proof = f"regexp_matches(c{position}, {literal(proves)})"
+                    is_no_proof = f"regexp_matches(c{position}, {literal(_SAME_BOTH_WAYS)})"
+                    yield f"{is_proof} AND NOT {is_no_proof}" if kind == "date" else is_proof
         if head.sign_position is not None:
             for field in amount_fields(head):
                 has_amount = f"regexp_matches(CAST(c{field.place(head)} AS VARCHAR), '[1-9]')"

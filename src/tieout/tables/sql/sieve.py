@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from tieout.tables.sheet import cell_text
 from tieout.tables.sql import plain
@@ -105,13 +106,17 @@ class RowFilter:
         """How a field of numbers is written. None if its cells alone do not tell their values."""
         field = self._fields[name]
         assert field.position is not None
-        is_simple = self._head.is_as_written(field.position) and not self._is_signed(field) and not field.limit
+        is_simple = self._head.is_as_written(field.position) and not self._is_signed(field)
         return plain.notation(self._head, field.position) if is_simple else None
 
-    def data_signs(self, amount: str, width: int) -> DataSigns | None:
-        """For rows of `width` fields that have this amount. None if more than these signs must be looked at."""
-        numbers = [name for name, field in self._fields.items() if field.kind == "number"]
-        if numbers != [amount] or self._has_ids or self._fields[amount].place(self._head) not in self._typed_places:
+    @property
+    def has_limits(self) -> bool:
+        return any(field.limit for field in self._fields.values())
+
+    def data_signs(self, amounts: list[str], width: int) -> DataSigns | None:
+        """For rows of `width` fields that have one of these amounts. None if there is more to be looked at."""
+        numbers = {name: field.place(self._head) for name, field in self._fields.items() if field.kind == "number"}
+        if not amounts or list(numbers) != amounts or self._has_ids or not self._typed_places >= {*numbers.values()}:
             return None
         named = max(position for position, name in enumerate(self._head.headers) if name) + 1
         splits = tuple(place for place in self._places_of_a_split if place + 1 < width)
@@ -127,7 +132,7 @@ class RowFilter:
         places = (self._head.position(c.name) for c in self._head.layout.columns if c.kind in ("number", "date"))
         return {place for place in places if place is not None}
 
-    @property
+    @cached_property
     def _filled_beside_the_key(self) -> list[int]:
         head, typed = self._head, self._typed_places
         filled = [p for p, name in enumerate(head.headers) if name and all(map(cell_text, head.cells(p)))]
@@ -207,8 +212,15 @@ class RowFilter:
             joined = words[0] if len(words) == 1 else f"concat_ws('|', {', '.join(words)})"
             return f"NOT regexp_matches({joined}, {literal(TOTAL_WORD)})" if words else "true"
 
+        def has_value(name: str, field: Field) -> str:
+            """A line of dashes is no data, though a dash is 0."""
+            position = field.place(head) or 0
+            if field.kind == "number" and cells.types[position] == "VARCHAR":
+                return f"CASE WHEN v_{name} = 0 THEN regexp_matches(c{position}, '[0-9]') ELSE v_{name} IS NOT NULL END"
+            return f"v_{name} IS NOT NULL"
+
         values = [
-            f"v_{name} IS NOT NULL"
+            has_value(name, field)
             for name, field in self._fields.items()
             if field.kind in ("number", "date") and field.place(head) in typed
         ]

@@ -73,6 +73,18 @@ class Spark:
             copy = self._copy_of(frame)
             self._register(self._kept(frame) if copy is None else copy, name)
 
+    def store_each(self, tables: Mapping[str, Sequence[str]], label: str) -> None:
+        for name, parts in tables.items():
+            self.store(name, " UNION ALL ".join(parts), label)
+
+    def ranges(self, tables: Sequence[str], column: str) -> list[str]:
+        """Spark divides its work itself."""
+        return ["true"]
+
+    def with_ids(self, table: str, name: str, keys: str) -> str:
+        """Spark's rows have no fixed place. Among ten million, two have the same hash once in 400,000 times."""
+        return f"SELECT *, hash({keys}) AS {name} FROM {table}"
+
     def load(self, name: str, types: Mapping[str, str], rows: Iterable[Sequence[Value]]) -> None:
         texts = [list(map(value_text, row)) for row in rows]  # Making the rows may run a query.
         with self._running():

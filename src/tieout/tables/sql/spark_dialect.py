@@ -30,6 +30,8 @@ def translated(sql: str, views: Mapping[str, str]) -> str:
     for call in reversed(list(tree.find_all(exp.Anonymous))):  # SQLGlot passes these through unchanged.
         if call.name.lower() == "error":
             call.set("this", "raise_error")
+        elif call.name.lower() == "hash":  # Spark's own has only 32 bits.
+            call.set("this", "xxhash64")
         elif call.name.lower() == "try_strptime":
             call.replace(_day(call.expressions[0], call.expressions[1].name))
     for cte in tree.find_all(exp.CTE):  # Spark does not know this hint, and never holds a step's rows.

@@ -196,7 +196,7 @@ class TextStream(Stream):
             edge = b""
             while block := file.read(BLOCK_SIZE):
                 data = edge + block
-                if b"\n\n" in data or (b"\r" in data and (b"\n\r" in data or b"\r\r" in data)):
+                if re.search(b"\n[\n\r]", data) or (b"\r" in data and re.search(b"\r\r", data)):
                     return True
                 edge = block[-1:]
         return False

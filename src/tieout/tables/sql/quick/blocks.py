@@ -6,8 +6,8 @@ import polars as pl
 
 from tieout.tables.sql.backend import Delimited
 
-BLOCK_BYTES = 5_000_000
 _LONGEST_LINE = 2_000_000
+_SAMPLE_BYTES, _BYTES_BETWEEN_SAMPLES = 2_000, 500_000
 
 
 class NotQuick(Exception):
@@ -17,7 +17,7 @@ class NotQuick(Exception):
 class Blocks:
     """The lines below the header, which should all end as it does. `spans` has where each block starts and ends."""
 
-    def __init__(self, text: Delimited) -> None:
+    def __init__(self, text: Delimited, block_bytes: int) -> None:
         self._text, self.width, self.size = text, text.width, text.path.stat().st_size
         with text.path.open("rb") as file:
             top = [_line(file) for _ in range(text.skip)]
@@ -25,9 +25,11 @@ class Blocks:
                 raise NotQuick
             self.spans = []
             while (start := file.tell()) < self.size:
-                file.seek(min(start + BLOCK_BYTES, self.size))
+                file.seek(min(start + block_bytes, self.size))
                 _line(file)
                 self.spans.append((start, file.tell()))
+        if not self.spans:
+            raise NotQuick
         self._line_end = "\r\n" if top[-1].endswith(b"\r\n") else "\n"
         self._schema = {f"c{position}": pl.String for position in range(text.width)}
         gap = f"\\x{ord(text.separator):02x}"
@@ -41,6 +43,15 @@ class Blocks:
             file.seek(span[0] - 1)
             block = file.read(span[1] - span[0] + 1)
         return block if block.endswith(b"\n") else block + self._line_end.encode()
+
+    def sample(self) -> bytes:
+        """A block of a few lines from each of many places in the file."""
+        start, lines = self.spans[0][0], [b"\n"]
+        with self._text.path.open("rb") as file:
+            for place in range(start, self.size, _BYTES_BETWEEN_SAMPLES):
+                file.seek(place)
+                lines.append(file.read(_SAMPLE_BYTES).partition(b"\n")[2].rpartition(b"\n")[0] + b"\n")
+        return b"".join(lines)
 
     def written(self, cells: pl.DataFrame) -> bytes:
         lines = cells.write_csv(include_header=False, separator=self._text.separator, line_terminator=self._line_end)

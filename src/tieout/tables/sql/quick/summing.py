@@ -1,15 +1,12 @@
-"""Runs through the file on every core, and leaves the sums of its sure rows and a file of the rest."""
+"""Leaves the sums of a file's sure rows, and a file of the rest."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import defaultdict
 from decimal import Decimal
 from pathlib import Path
 from tempfile import mkdtemp
 
 import polars as pl
 
-from tieout.core.progress import working
 from tieout.tables.sql import plain
 from tieout.tables.sql.backend import Delimited, literal
 from tieout.tables.sql.duck import Duck
@@ -17,11 +14,11 @@ from tieout.tables.sql.grouping import Fact, Grouping
 from tieout.tables.sql.quick import sure
 from tieout.tables.sql.quick.blocks import Blocks, NotQuick
 from tieout.tables.sql.quick.lookup import Lookup
+from tieout.tables.sql.quick.passing import sure_parts
 from tieout.tables.sql.quick.totals import Totals, group_hashes
 from tieout.tables.sql.sieve import RowFilter
 
-# The pass is given up once the rest is more than this, and more than a third of what has been read.
-_BYTES_OF_A_LARGE_REST = 8_000_000
+BLOCK_BYTES = 5_000_000
 
 
 def sum_quickly(
@@ -29,19 +26,14 @@ def sum_quickly(
 ) -> tuple[str, Path] | None:
     """SQL for the groups of the sure rows, and the file of the rest. None if that would not be quicker."""
     folder = Path(mkdtemp(dir=duck.scratch))
-    rest, done = folder / "rest", 0
+    rest = folder / "rest"
     try:
-        blocks = Blocks(text)
-        reader = _BlockReader(duck, blocks, rows, grouping)
+        blocks = Blocks(text, BLOCK_BYTES)
+        reader = _BlockReader(duck, blocks.width, rows, grouping)
         totals = Totals(folder, 10**reader.notation.scale)
-        with rest.open("wb") as left, working(label, lambda: done / blocks.size):
-            for (_, done), (lines, unsure) in zip(blocks.spans, reader.read(duck.threads), strict=True):
-                left.write(unsure)
-                if left.tell() > max(_BYTES_OF_A_LARGE_REST, done // 3):
-                    raise NotQuick
-                if lines is not None:
-                    totals.add(lines)
-            groups = totals.groups()
+        for _, lines in sure_parts(blocks, reader.read, rest, duck.threads, label):
+            totals.add(lines)
+        groups = totals.groups()
     except NotQuick:
         return None
     if groups is None:
@@ -64,14 +56,14 @@ def _groups_with_repeats(duck: Duck, folder: Path, label: str) -> list[int]:
 
 
 class _BlockReader:
-    """Turns each block into a few narrow columns for its sure rows, and the text of the others."""
+    """Turns each block into a few narrow columns for its sure rows."""
 
-    def __init__(self, duck: Duck, blocks: Blocks, rows: RowFilter, grouping: Grouping) -> None:
-        readers, signs = rows.cell_readers(), rows.data_signs(grouping.amount, blocks.width)
+    def __init__(self, duck: Duck, width: int, rows: RowFilter, grouping: Grouping) -> None:
+        readers, signs = rows.cell_readers(), rows.data_signs([grouping.amount], width)
         notation = rows.notation(grouping.amount)
-        if signs is None or notation is None or plain.precision(notation.scale) > 18:
+        if signs is None or notation is None or plain.precision(notation.scale) > 18 or rows.has_limits:
             raise NotQuick
-        self._blocks, self._signs, self.notation = blocks, signs, notation
+        self._signs, self.notation = signs, notation
         self._amount = readers.pop(grouping.amount).column
         self._identity = [readers[name].column for name in grouping.identity]
         by_fields: dict[tuple[str, ...], dict[str, Fact]] = defaultdict(dict)
@@ -89,23 +81,10 @@ class _BlockReader:
         }
         self._dated = next((f"_{n}" for n, fields in enumerate(by_fields) if fields == (grouping.day,)), None)
 
-    def read(self, threads: int) -> Iterator[tuple[pl.DataFrame | None, bytes]]:
-        with ThreadPoolExecutor(threads) as pool:
-            waiting: deque[Future[tuple[pl.DataFrame | None, bytes]]] = deque()
-            for span in self._blocks.spans:
-                waiting.append(pool.submit(self._read, span))
-                if len(waiting) > threads:
-                    yield waiting.popleft().result()
-            yield from (future.result() for future in waiting)
-
-    def _read(self, span: tuple[int, int]) -> tuple[pl.DataFrame | None, bytes]:
-        block = self._blocks.read(span)
-        cells = self._blocks.cells(block)
-        if cells is None:
-            return None, block[1:]
+    def read(self, cells: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
         answers = {name: lookup.answers(cells) for name, lookup in self.lookups.items()}
         needed = {name: numbers for name, (numbers, _) in answers.items()}
-        needed["units"] = units = sure.amounts(cells[self._amount], self.notation)
+        needed["units"] = units = sure.amounts(cells[self._amount], self.notation).to_physical().cast(pl.Int64)
         is_sure = sure.is_data(cells, self._signs)
         for column in needed.values():
             if column.has_nulls():
@@ -117,9 +96,7 @@ class _BlockReader:
         )
         if self._identity:
             lines = lines.with_columns(identity=self._identities(cells, lines))
-        if is_sure.all():
-            return lines, b""
-        return lines.filter(is_sure), self._blocks.written(cells.filter(~is_sure))
+        return lines if is_sure.all() else lines.filter(is_sure), is_sure
 
     def _identities(self, cells: pl.DataFrame, lines: pl.DataFrame) -> pl.Series:
         """Two rows that differ may, once in a very great while, have the same hash. They are only said to repeat."""

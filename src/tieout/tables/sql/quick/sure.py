@@ -23,27 +23,28 @@ def is_data(cells: pl.DataFrame, signs: DataSigns) -> pl.Series:
     for position in signs.unnamed:
         sure &= cells[f"c{position}"] == ""
     for position in signs.may_be_split:
-        after = cells[f"c{position + 1}"]
-        if not (after >= ":").all():
-            sure &= ~after.str.contains(plain.SPLIT_FIGURE)
+        own, after = cells[f"c{position}"], cells[f"c{position + 1}"]
+        if not ((after >= ":") | (after == "") | (own == "")).all():
+            sure &= ~(own + "," + after).str.contains(plain.SPLIT_NUMBER)
     return sure
 
 
 def amounts(cells: pl.Series, notation: plain.Notation) -> pl.Series:
-    """Each amount in units of the notation's last decimal place. It is null where the cell is blank or unusual."""
-    values = pl.repeat(None, len(cells), dtype=pl.Int64, eager=True)
+    """An amount is null where the cell is blank, a dash or unusual."""
+    values = pl.repeat(None, len(cells), dtype=pl.Decimal(18, notation.scale), eager=True)
+    blanks = int((cells == "").sum())
     for form in notation.forms:
         fits = cells.str.contains(form.pattern)
-        if fits.all():
-            return _value(cells, form, notation)
+        if fits.sum() == len(cells) - blanks:
+            return _value(cells, form, notation, blanks)
         if fits.any():
-            values = values.fill_null(_value(cells, form, notation).set(~fits, None))
-        if not values.has_nulls():
+            values = values.fill_null(_value(cells, form, notation, blanks).set(~fits, None))
+        if values.null_count() == blanks:
             break
     return values
 
 
-def _value(cells: pl.Series, form: plain.NumberForm, notation: plain.Notation) -> pl.Series:
+def _value(cells: pl.Series, form: plain.NumberForm, notation: plain.Notation, blanks: int) -> pl.Series:
     for character in form.dropped:
         cells = cells.str.replace_all(character, "", literal=True)
     if form.keeps_only_digits:
@@ -51,10 +52,14 @@ def _value(cells: pl.Series, form: plain.NumberForm, notation: plain.Notation) -
     if notation.mark == ",":
         cells = cells.str.replace(",", ".", literal=True)
     kind = pl.Decimal(18, notation.scale)
-    if (size := cells.cast(kind, strict=False)).has_nulls():
+    if (size := cells.cast(kind, strict=False)).null_count() > blanks:
         size = cells.str.strip_chars(" ").cast(kind, strict=False)
-    size = size.to_physical().cast(pl.Int64)
     return -size if form.is_negative else size
+
+
+def are_codes(cells: pl.Series) -> bool:
+    """Whether every cell is a number or a code, and so is its own text."""
+    return _is_number(cells).all() or cells.str.contains(f"^{plain.CODE}$").all()
 
 
 def without_codes(cells: pl.Series) -> pl.Series:
