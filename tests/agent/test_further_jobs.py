@@ -61,7 +61,7 @@ def test_the_listed_entries_are_given_when_they_are_chosen(sample):
         ("Depreciation on the workshop so far", "$42,697.54"),
         ("Total depreciation since the warehouse went into service", "$63,813.63"),
         ("Is the depreciation on vehicles right?", "expected $8,386.50"),
-        ("How many tests were run?", "21 tests"),
+        ("How many tests were run?", "23 tests"),
         # With no figure named, a thing's size is meant, or a fault's.
         ("Which is the largest asset?", "cost $8,400,000.00"),
         ("What is the smallest project?", "The first is CIP-708"),

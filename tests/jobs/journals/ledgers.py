@@ -94,6 +94,38 @@ def planted():
     return parts, master
 
 
+def taxed(number, total, tax):
+    [cost, owed], [taxes, _] = entry(number, total, "6150", text="Parts"), entry(number, tax, "1900", text="Parts")
+    return [cost.replace(f",6150,{total},", f",6150,{total - tax},"), taxes, owed]
+
+
+def patterns():
+    """Entries to add to the routine, some of which are odd only beside the others."""
+    days = [f"2026-0{month}-{day}" for month in (1, 2) for day in ("05", "13", "21")]
+
+    def six(first, text, usual, last):
+        amounts = [(f"{150 + n}.20", *usual)[-3:] for n in range(5)]
+        return [entry(first + n, *own, day=days[n], text=text) for n, own in enumerate([*amounts, last])]
+
+    run = (("975.10", "2026-02-02"), ("990.20", "2026-02-03"), ("960.30", "2026-02-05"))
+    copies = (("177.77", "2026-01-27"), ("178.78", "2026-02-05"), ("179.00", "2026-01-27"))
+    return [
+        *six(300, "Power", ("6200", "2200"), ("155.20", "1500", "2200")),
+        *six(310, "Water", ("6300", "2300"), ("155.20", "2300", "6300")),
+        *six(320, "Lease", ("90.00", "6400", "2400"), ("130.00", "6400", "2400")),
+        *(taxed(400 + n, 110 + n, Decimal(110 + n) / 10) for n in range(40)),
+        taxed(450, 200, 60),
+        *(entry(500 + n, amount, "6500", "2500", day=day) for n, (amount, day) in enumerate(run)),
+        *(entry(600 + 2 * n, amount, day="2026-01-05") for n, (amount, _) in enumerate(copies)),
+        *(entry(601 + 2 * n, amount, day=day) for n, (amount, day) in enumerate(copies)),
+        *(entry(650 + n, f"{4700 + 90 * n}.10", "6550", "2550") for n in range(3)),
+        *(entry(660 + n, amount, day=days[n], text="Altis fee") for n, amount in enumerate((850, 920))),
+        *(entry(670 + n, amount, day=days[n], text="Bolton fee") for n, amount in enumerate((860, 925))),
+        entry(710, "8800.80", "1700", "2700", day="2026-02-09"),
+        entry(711, "8800.80", "2700", "1700", day="2026-02-18"),
+    ]
+
+
 def save_planted(folder):
     parts, master = planted()
     save(

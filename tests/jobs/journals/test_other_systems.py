@@ -47,3 +47,22 @@ def test_a_grand_total_is_checked_without_the_unlabelled_subtotals(tmp_path, tot
     rows = ["2026-01-05,1,Rent,40,", ",,Bank,,40", ",,,40,40", "2026-01-06,2,Bank,15,", ",,Sales,,15", ",,,15,15"]
     result = review(save(tmp_path, rows, [f"TOTAL,,,{total},{total}"], header="Date,Num,Account,Debit,Credit"))
     assert ("total_differs" in codes(result)) == differs
+
+
+@pytest.mark.parametrize(("vouchers", "documents"), [("V{entry}", 40), ("V{line}", 4), ("", 4)])
+def test_a_voucher_within_a_batch_is_the_entry_if_it_balances(tmp_path, vouchers, documents):
+    sides = [(n // 2, ("6100,5.25", "2100,-5.25")[n % 2]) for n in range(80)]
+    lines = [f"B{e // 10},{vouchers.format(entry=e, line=n)},{side}" for n, (e, side) in enumerate(sides)]
+    result = review(save(tmp_path, lines, header="Journal number,Voucher,Account,Amount"))
+    assert result["population"]["documents"] == documents
+
+
+@pytest.mark.parametrize(
+    ("by_day", "by_night"),
+    [("14-SEP-26 10.30.00.000000000 AM", "14-SEP-26 11.15.00.000000000 PM"), ("46279.4375", "46279.96875")],
+)
+def test_a_time_is_read_from_oracles_timestamp_and_from_a_count_of_days(tmp_path, by_day, by_night):
+    stamps = [by_day] * 9 + [by_night]
+    lines = [f"{n},{stamp},{side}" for n, stamp in enumerate(stamps) for side in ("6100,5.25", "2100,-5.25")]
+    [listed, *_] = review(save(tmp_path, lines, header="Document,Created At,Account,Amount"))["ranked"]
+    assert (listed["document"], listed["entered"], listed["time"]) == ("9", "2026-09-14", "23:15")

@@ -31,7 +31,11 @@ def lines_with(*cells):
         (313, "rare_pair", f"in the whole ledger, {lines_with('6100')} were on account 6100"),
         (315, "rare_flow", "Only 1 of the"),
         (317, "unusual_amount", "$24,321.55 is"),
-        (321, "duplicate", "Document 319, dated 3 days earlier, has the same accounts, amounts and text"),
+        (
+            321,
+            "duplicate",
+            "Document 319, dated 3 days earlier, has the same accounts and amounts, and both have the text",
+        ),
         (323, "after_close", "January 2026, which is taken to have closed on 2026-02-10: 17 days late"),
         (323, "unusual_dates", "11 to 35 days after the entry's date (here 28)"),
         (325, "self_approved", "ANN both prepared and approved it"),
@@ -123,7 +127,8 @@ def test_one_month_is_reviewed_against_all_of_them(tmp_path):
 
 
 def test_an_entry_the_wrong_way_round_is_found_though_both_accounts_are_often_on_either_side(tmp_path):
-    others = [entry(300 + n, f"{500 + n}.40", *(("2100", "1000"), ("1200", "6100"))[n % 2]) for n in range(60)]
+    flows = ("2100", "1000"), ("1200", "6100")
+    others = [entry(300 + n, f"{500 + n}.40", *flows[n % 2], text="Other") for n in range(60)]
     found = reasons(review(save(tmp_path, routine(), *others, entry(400, "150.40", "2100", "6100"))), 400)
     assert found["rare_flow"].startswith("Only 1 of the 101 entries mainly between accounts 2100 and 6100 was this way")
 
@@ -138,9 +143,11 @@ def test_a_new_account_for_a_routine_text_stands_above_other_new_accounts(tmp_pa
 def test_a_trivial_amount_and_a_chance_nearness_to_a_guessed_limit_give_way(tmp_path):
     sales = [entry(300 + n, f"{3000 + 173 * n}.37", "1200", "4000", text="Sale") for n in range(11)]
     near = entry(320, "9948.36", "1200", "4000", text="Sale"), entry(321, "4990.00", "1200", "4000", text="Sale")
-    result = review(save(tmp_path, routine(), *sales, *near, entry(322, "0.09"), entry(323, "150.40", time="230000")))
+    small = entry(322, "0.09"), entry(323, "150.40", time="230000")
+    result = review(save(tmp_path, routine(), *sales, *near, *small), top=300)
     scores = {one["document"]: float(one["score"]) for one in result["ranked"]}
-    assert scores["321"] > scores["320"]
+    points = {e["document"]: float(r["points"]) for e in result["ranked"] for r in e["reasons"] if "limit" in r["test"]}
+    assert points["321"] > points["320"]
     assert scores["323"] > scores["322"]
 
 
@@ -165,3 +172,46 @@ def test_half_a_cent_is_rounded_up_exactly(tmp_path):
 def test_entries_of_one_profile_are_each_counted_with_their_own_lines(tmp_path):
     long = [line for number, pairs in ((301, 16), (303, 20)) for line in entry(number, 160 // pairs) * pairs]
     assert review(save(tmp_path, routine(), long))["tests"]["unusual_shape"] == {"documents": 2, "lines": 32 + 40}
+
+
+def test_an_entry_that_was_added_at_the_end_of_the_numbers_with_an_old_date_is_out_of_sequence(tmp_path):
+    text = "Dated 2026-01-06, but it is the last in its run of numbers, and the document numbered just before it is"
+    added = entry(201, "150.55", day="2026-01-06")
+    assert reasons(review(save(tmp_path, routine(), added)), 201)["out_of_sequence"] == f"{text} dated 2026-02-27."
+
+
+def test_an_odd_amount_that_several_entries_have_says_so(tmp_path):
+    large = (entry(201 + n, f"2432{n}.55", day="2026-02-27") for n in range(4))
+    reason = reasons(review(save(tmp_path, routine(), *large)), 204)["unusual_amount"]
+    assert reason.endswith(". 3 of the rest are of about its size.")
+
+
+def test_a_posting_date_that_few_lines_have_is_not_compared_with_the_document_date(tmp_path):
+    posted = {n: "2026-03-31" if n > 0 else "2026-01-14" for n in range(60)}
+    lines = [
+        f"{n},{posted.get(n, '')},2026-01-14,2026,1,{a},{s}{100 + n}.01"
+        for n in range(200)
+        for a, s in (("6100", ""), ("2100", "-"))
+    ]
+    header = "Document,Posting Date,Document Date,Fiscal Year,Period,Account,Amount"
+    result = review(save(tmp_path, lines, header=header), top=200)
+    assert [
+        one for one in result["ranked"] if any("document date" in reason["text"] for reason in one["reasons"])
+    ] == []
+
+
+def test_a_large_entry_of_a_rare_kind_counts_only_at_the_months_end(tmp_path):
+    large = [
+        entry(201 + n, "7350.20", "1250", f"400{n}", day=day) for n, day in enumerate(("2026-02-27", "2026-02-25"))
+    ]
+    result = review(save(tmp_path, routine(), *large, entry(203, "150.20", "1250", "4002", day="2026-02-27")))
+    assert result["tests"]["month_end"]["documents"] == 1
+    assert reasons(result, 201)["month_end"] == (
+        "$7,350.20 is large here, and dated 2026-02-27 at the month's end. Only 1 entry in the ledger was debited "
+        "mainly to 1250 and credited mainly to 4000."
+    )
+
+
+def test_an_entry_that_balances_only_across_currencies_says_so(tmp_path):
+    mixed = entry(201, "80.10")[0], entry(201, "80.10", currency="EUR")[1]
+    assert "in another currency too" in reasons(review(save(tmp_path, routine(), mixed)), 201)["unbalanced"]

@@ -13,9 +13,9 @@ from tieout.core.source import Location
 from tieout.jobs.journals.inputs.documents import day_of, period_of
 from tieout.jobs.journals.ranking import Ranked
 from tieout.jobs.journals.rules.rule import FIGURES, Cell, Hit, Rule, Setting, clock_text
+from tieout.tables.sql import key_number_of
 
 MOST_LINES = 2_000  # These are for each entry.
-_LISTED = "JOIN listed USING (book, document)"
 _WEAK = 20
 
 
@@ -84,18 +84,18 @@ def entries_of(
     if not ranked:
         return []
     engine, ledger = setting.engine, setting.ledger
-    rows = [(place, one.doc.book, one.doc.document) for place, one in enumerate(ranked)]
-    engine.load("listed", {"place": "INTEGER", "book": "INTEGER", "document": "VARCHAR"}, rows)
+    docs = (one.doc for one in ranked)
+    rows = [(place, doc.doc_id, doc.book, doc.document, key_number_of(doc.document)) for place, doc in enumerate(docs)]
+    types = {"place": "INTEGER", "doc_id": "BIGINT", "book": "INTEGER", "document": "VARCHAR", "key_number": "BIGINT"}
+    engine.load("listed", types, rows)
     reasons, lines = _reasons(setting, rules, ranked), _lines(setting, places)
-    several = [len({book[part] for book in ledger.books.values()}) > 1 for part in range(3)]
 
     def entry(place: int, one: Ranked) -> Entry:
         doc, names = one.doc, ledger.names
         book, currency = ledger.books[doc.book], names["currency"].get(doc.currency_id)
-        leading = (part for part, differs in zip(book, several, strict=True) if differs and part)
         return Entry(
             place + 1,
-            "/".join([*leading, doc.document]),
+            "/".join([*ledger.telling_parts(doc.book), doc.document]),
             doc.document,
             book[0] or None,
             book[1] or None,
@@ -124,9 +124,9 @@ def entries_of(
 def _reasons(setting: Setting, rules: Sequence[Rule], ranked: Sequence[Ranked]) -> dict[int, tuple[Reason, ...]]:
     """Each test gives its best reason. One that much of the ledger shares is left out, if there is a better."""
     sql = (
-        f"SELECT place, rule, points, {', '.join((*Cell._fields, *FIGURES))} FROM figures {_LISTED} JOIN points "
-        f"USING (rule, strength) LEFT JOIN (SELECT cell, {', '.join(Cell._fields)} FROM cells) USING (cell) "
-        "WHERE points > 0 ORDER BY place, points DESC, rule"
+        f"SELECT place, rule, points, {', '.join((*Cell._fields, *FIGURES))} FROM figures JOIN listed USING (doc_id) "
+        f"JOIN points USING (rule, strength) LEFT JOIN (SELECT cell, {', '.join(Cell._fields)} FROM cells) "
+        "USING (cell) WHERE points > 0 ORDER BY place, points DESC, rule"
     )
     found: dict[int, dict[str, Reason]] = defaultdict(dict)
     for place, number, points, *values in setting.engine.query(sql):
@@ -143,7 +143,9 @@ def _lines(setting: Setting, places: Sequence[Location]) -> dict[int, list[Line]
     columns = "account, debit, credit, currency_id, memo, heading, wbs, unit, source, row_no"
     order = "source, row_no, line, debit DESC, credit DESC, account, memo, heading, wbs, unit, currency_id"
     # The few lines are picked out first, since giving every line its cell takes much longer.
-    setting.engine.store("picked", f"SELECT * FROM booked {_LISTED}")
+    keys = setting.ledger.keys
+    listed = f"SELECT place, {keys.of_a_line} FROM listed"
+    setting.engine.store("picked", f"SELECT * FROM booked JOIN ({listed}) USING ({keys.of_a_line})")
     currencies = "SELECT DISTINCT raw_currency AS currency, currency_id FROM cells"
     picked = f"picked JOIN ({currencies}) USING (currency)"
     numbered = f"SELECT place, {columns}, row_number() OVER (PARTITION BY place ORDER BY {order}) AS n FROM {picked}"

@@ -51,5 +51,6 @@ PHRASES = {
     ),
     "Name the right one under [journals.columns] in tieout.toml.": "Choose the right one on the Files page.",
     "name it as document_number under [journals.columns] in tieout.toml.": "choose it on the Files page.",
+    "name it as journal_code under [journals.columns] in tieout.toml.": ("choose it as the journal on the Files page."),
     "or closed_wbs in the policy": "or the closed WBS elements in Settings",
 }

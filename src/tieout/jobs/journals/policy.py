@@ -12,13 +12,14 @@ from tieout.core.words import listed
 from tieout.jobs.journals.inputs.columns import POLICY_NAMES
 from tieout.jobs.journals.rules.names import TESTS
 
-# These are matched at the start of a word, in any case.
+# These are matched at the start of a word, in any case. French ledgers often have no accents.
 TELLING_WORDS = (
     "plug", "fudge", "dummy", "fictitious", "fake", "override", "suspense", "write off", "write-off", "writeoff",
     "do not", "don't", "as instructed", "as discussed", "per cfo", "per ceo", "per management", "to balance", "error",
     "mistake", "adjust", "correction", "reclass", "true-up", "true up", "top-side", "topside", "cushion", "smooth",
     "urgent", "confidential", "gift", "korrektur", "umbuchung", "fehler", "erreur", "régul", "ajustement",
     "à voir", "pour équilibrer", "à la demande",
+    "regul ", "regularisation", "a voir", "pour equilibrer", "a la demande",
 )  # fmt: skip
 ACCRUAL_WORDS = ("accrual", "accrue", "abgrenzung", "fnp", "charge à payer", "charges à payer")
 
@@ -81,6 +82,11 @@ class Policy(BaseModel):
         title="Entries before anything is usual",
         description="With fewer, nothing is called unusual for a user or an account.",
     )
+    least_routine: Count = Field(
+        default=5,
+        title="Entries that make a routine",
+        description="Among this many with one first word of text, the only one that differs is called unusual.",
+    )
     unusual_amount_spreads: Annotated[Decimal, Field(ge=1, le=100), must_be("a number from 1 to 100")] = Field(
         default=Decimal(2),
         title="Spreads to an unusual amount",
@@ -90,6 +96,11 @@ class Policy(BaseModel):
         default=14,
         title="Days between duplicates",
         description="The most days between two like entries for one to be a duplicate.",
+    )
+    lone_duplicate_days: Count = Field(
+        default=45,
+        title="Days between the only two of an amount",
+        description="The same, for an amount with cents that no third like entry has. 27 to 34 days count as monthly.",
     )
     recurring_months: Count = Field(
         default=3,
@@ -125,7 +136,7 @@ class Policy(BaseModel):
     period_end_days: Count = Field(
         default=3,
         title="Days that are the month's end",
-        description="For expense that is moved to a WBS in the month's last days.",
+        description="For large entries of a rare kind, and expense that is moved to a WBS.",
     )
     expense_accounts: tuple[Word, ...] = Field(
         default=(), title="Expense accounts begin with", description="Their first digits, such as 6."

@@ -59,9 +59,10 @@ class Benford:
         return next((f"{word} conformity" for most, word in _CONFORMITY if deviation <= most), "nonconformity")
 
 
-def view_scope(engine: Engine, month: int | None) -> None:
+def view_scope(engine: Engine, ledger: Ledger, month: int | None) -> None:
     """`scope` has the lines that are under review. What is usual is learnt from all of them."""
-    within = f"JOIN (SELECT book, document FROM docs WHERE month_no = {month}) USING (book, document)"
+    key = ledger.keys.of_a_line
+    within = f"JOIN (SELECT {key} FROM docs WHERE month_no = {month}) USING ({key})"
     if month:
         engine.store("scope", f"SELECT book, account_id, currency_id, debit, credit, net FROM coded {within}")
     engine.view(
@@ -105,17 +106,6 @@ def checks(engine: Engine, ledger: Ledger, lines_read: int, sums: Sequence[Total
             name = f"{side}{f' in {one.currency}' * bool(one.currency)} by account = by document"
             found.append(Check(name, own, exact(other, one.currency)))
     return found
-
-
-def note_shared_numbers(engine: Engine, lines_read: int, intake: Intake) -> None:
-    """An entry has one posting date. Where many have several, one number stands for many entries."""
-    [(documents, lines, first)] = engine.query("SELECT count(*), sum(lines), min(document) FROM docs WHERE spans_days")
-    if documents and lines * 10 > lines_read:
-        some = f"The lines of {count(documents, 'document')}, such as {first}, have different posting dates"
-        fix = (
-            "If another column numbers the entries, name it as document_number under [journals.columns] in tieout.toml."
-        )
-        intake.note("shared_numbers", f"{some}, so separate entries may have been read as one. {fix}", "critical")
 
 
 def note_repeats(engine: Engine, intake: Intake) -> None:

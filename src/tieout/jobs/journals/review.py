@@ -18,12 +18,14 @@ from tieout.jobs.journals.entries import MOST_LINES, Entry, entries_of
 from tieout.jobs.journals.inputs.columns import BALANCES, LINES, layouts
 from tieout.jobs.journals.inputs.documents import Ledger, month_number, period_of, reduce_lines
 from tieout.jobs.journals.inputs.intake import Intake
-from tieout.jobs.journals.inputs.lines import read_lines
+from tieout.jobs.journals.inputs.lines import Lines, read_lines, told_apart
+from tieout.jobs.journals.inputs.restarts import has_shared_numbers, note_shared_numbers
 from tieout.jobs.journals.inputs.sources import Source, claim, is_usable, source_of
 from tieout.jobs.journals.policy import Policy
 from tieout.jobs.journals.population import Benford, Totals
 from tieout.jobs.journals.ranking import MOST_UNBALANCED, rank
 from tieout.jobs.journals.rules.names import TESTS
+from tieout.jobs.journals.rules.plain import any_word
 from tieout.jobs.journals.rules.rule import Setting
 from tieout.jobs.journals.rules.running import TestRun, run_rules
 from tieout.jobs.journals.rules.sequence import Numbering, numbering, order_documents
@@ -86,12 +88,11 @@ def _review(
     roles = list(_distinct(workspace.files_of("journals"), intake))
     with open_engine(engine_name, megabytes=_MEGABYTES) as engine:
         sources, balances = _tables(engine, roles, layouts(policy.columns), options, intake)
-        lines = read_lines(engine, sources, company, answers, intake, hashed=bool(workspace.books))
-        ledger = reduce_lines(engine, lines, company.fiscal_year_start, intake)
+        lines = read_lines(engine, sources, company, any_word(policy), answers, intake, hashed=bool(workspace.books))
+        ledger = _documents(engine, lines, company.fiscal_year_start, intake)
         month = _month(ledger, period, intake)
-        population.view_scope(engine, month)
+        population.view_scope(engine, ledger, month)
         population.note_repeats(engine, intake)
-        population.note_shared_numbers(engine, lines.count, intake)
         totals = population.totals(engine, ledger)
         balances = balances or list(_borrowed(workspace, layouts(policy.columns), options))
         rolled = roll_forward(engine, ledger, balances, intake, by_month=bool(month))
@@ -131,6 +132,16 @@ def _review(
         tuple(dict.fromkeys([*intake.notes, *projects.notes])),
     )
     return result, intake.asked
+
+
+def _documents(engine: Engine, lines: Lines, year_start: int, intake: Intake) -> Ledger:
+    """Numbers seldom begin again, so one table is searched for that only if some document turns out to be in parts."""
+    ledger = reduce_lines(engine, lines, year_start, intake)
+    if has_shared_numbers(engine):
+        if len(lines.tables) == 1 and (apart := told_apart(engine, lines, intake)) is not lines:
+            ledger = reduce_lines(engine, apart, year_start, intake)
+        note_shared_numbers(engine, lines.count, intake)
+    return ledger
 
 
 def _distinct(roles: Sequence[FileRole], intake: Intake) -> Iterator[FileRole]:

@@ -26,11 +26,16 @@ _UNPOSTED = {"draft", "unposted", "notposted", "parked", "cancel", "canceled", "
 _MORE_SIDES = {"+1": 1, "1": 1, "+": 1, "-1": -1, "-": -1, "débit": 1, "crédit": -1}
 _LARGEST_RAW = 10**11  # No amount that SAP has shifted is so large.
 _ABOVE_ZERO, _BELOW_ZERO = "CASE WHEN amount > 0 THEN amount ELSE 0 END", "CASE WHEN amount < 0 THEN -amount ELSE 0 END"
-_SUBTOTAL = "document = '' AND account = ''"
+_CONSTANTS = ("''", "true", "false")
+_UNNUMBERED = "(key_number IS NULL AND document = '')"  # The number is much quicker to read than the text.
+_SUBTOTAL = f"{_UNNUMBERED} AND account = ''"
 
 
 class Group(NamedTuple):
-    """Lines that are alike. `sign` is that of the amount, or of the credit where there are two columns."""
+    """Lines that are alike. `sign` is that of the amount, or of the credit where there are two columns.
+
+    `is_dated` tells a line from a subtotal, and is looked at only in a table where some line lacks a number or account.
+    """
 
     ledger: str
     status: str
@@ -62,7 +67,7 @@ def reviewed_lines(
             tests.append(f"NOT ({_SUBTOTAL})")
         elif group.lacks_document and group.sign is None and not group.is_dated:
             aside["an account's heading or balance, with no document, date or amount"].append(group)
-            tests.append(f"NOT (document = '' AND {_no_amount(table)})")
+            tests.append(f"NOT ({_UNNUMBERED} AND {_no_amount(table)})")
         elif LEADING_LEDGER in ledgers and group.ledger.strip() not in (LEADING_LEDGER, ""):
             aside[f"ledger {group.ledger.strip()}, which is parallel to {LEADING_LEDGER}"].append(group)
             tests.append(f"ledger <> {literal(group.ledger)}")
@@ -118,20 +123,24 @@ def _groups(engine: Engine, table: Stored) -> list[Group]:
 
     is_split = "debit" in table.columns
     signed = "coalesce(credit, debit - debit)" if is_split else "amount"
+    lacks = [_UNNUMBERED, "account = ''", f"coalesce({column('posted')}, {column('dated')}) IS NOT NULL"]
+    # An engine can tell that there is no blank without reading the rows.
+    has_gaps = any(engine.query(f"SELECT 1 FROM {table.name} WHERE {blank} LIMIT 1") for blank in lacks[:2])
     keys = [
         *map(column, ("ledger", "status", "side", "currency", "local_currency")),
-        *("document = ''", "account = ''", f"coalesce({column('posted')}, {column('dated')}) IS NOT NULL"),
+        *(lacks if has_gaps else ["false", "false", "true"]),
         f"CASE WHEN {signed} > 0 THEN 1 WHEN {signed} < 0 THEN -1 WHEN {signed} = 0 THEN 0 END",
     ]
     amount = "coalesce(debit, 0) - coalesce(credit, 0)" if is_split else "amount"
     clock = column("clock")
     is_bad = f"{clock} < 0 OR {clock} > 240000 OR {clock} % 10000 >= 6000 OR {clock} % 100 >= 60"
     named = ", ".join(f"{key} AS k{number}" for number, key in enumerate(keys))
-    by = ", ".join(f"k{number}" for number in range(len(keys)))
+    by = ", ".join(f"k{number}" for number, key in enumerate(keys) if key not in _CONSTANTS)
+    shown = ", ".join(key if key in _CONSTANTS else f"k{number}" for number, key in enumerate(keys))
     rows = f"SELECT {named}, {amount} AS net, CASE WHEN {is_bad} THEN 1 END AS bad FROM {table.name}"
-    has_fraction = "net <> floor(net)" if table.source.is_raw else "false"
-    sums = f"count(*), sum(net), count(bad), count(CASE WHEN {has_fraction} THEN 1 END), max(abs(net))"
-    found = engine.query(f"SELECT {by}, {sums} FROM ({rows}) GROUP BY {by} ORDER BY {by}")
+    sizes = "count(CASE WHEN net <> floor(net) THEN 1 END), max(abs(net))" if table.source.is_raw else "0, NULL"
+    sums = f"count(*), sum(net), count(bad), {sizes}"
+    found = engine.query(f"SELECT {shown}, {sums} FROM ({rows}) GROUP BY {by} ORDER BY {by}")
     return [Group(*row) for row in found]
 
 
@@ -140,6 +149,8 @@ def _check(table: Stored, groups: Sequence[Group], intake: Intake) -> None:
     is_data = "NOT (document IS NULL AND account IS NULL)"
     if number := _lines(group for group in groups if group.lacks_document):
         fix = "Fill it in on every line, or delete the row if it is a subtotal."
+        if not table.has_all_row_numbers:
+            fix += " Where only an entry's first line has the number, files of up to 20 MB each will do."
         has_date = [f"{name} IS NOT NULL" for name in ("posted", "dated") if name in table.source.positions]
         condition = f"document IS NULL AND ({' OR '.join(['account IS NOT NULL', *has_date])})"
         raise table.refuse(condition, number, "document", "The line has no document number.", fix, "missing_document")

@@ -111,7 +111,8 @@ COLUMNS = {
         "date",
         "CPUDT, Entered Date, Date Entered, Entered On, Entered At, Entered, ValidDate, Created On, Created At, "
         "Created, Created Date, Date Created, Creation Date, Creation Date Time, Accounting Document Creation Date, "
-        "Erfasst am, Erfassungsdatum, Created Date and Time, Created Moment, Entry Timestamp, Timestamp",
+        "Erfasst am, Erfassungsdatum, Created Date and Time, Created Moment, Entry Timestamp, Timestamp, "
+        "Entered/Last Modified",
     ),
     "clock": _column(
         "entry_time",
@@ -123,7 +124,7 @@ COLUMNS = {
         "text",
         "USNAM, Entered By, User Name, User ID, Created By, Created By User, Accounting Doc Created By User, "
         "Journal Entry Created By, Prepared By, Preparer, Posted By, Benutzername, Benutzer, Utilisateur, "
-        "Usuario, OPRID",
+        "Usuario, OPRID, Last Modified By",
     ),
     "approver": _column("approver", "text", "Approved By, Approver ID, Authorized By, Reviewed By, PPNAM, Parked By"),
     "kind": _column(

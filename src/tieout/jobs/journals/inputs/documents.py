@@ -1,7 +1,4 @@
-"""Reduces the lines to `cells`, `docs` and `profiles`, in which every name is a small number that is quick to group by.
-
-A cell is all the lines that share a book, currency, account, user, approver, type, transaction, unit and side. A book
-is a company's journal in one year. A number of 0 stands for a blank. Days count from 1970, and months from the year 0.
+"""Reduces the lines to `docs` and `profiles`. Days count from 1970, and months from the year 0.
 
 A profile is all the documents that are alike in their main accounts, first word, unit, currency, shape and size.
 """
@@ -12,20 +9,25 @@ from datetime import date, timedelta
 
 from tieout.core.period import Period
 from tieout.core.problems import InputError
+from tieout.jobs.journals.inputs.cells import CODED, MOST_ACCOUNTS, store_cells
 from tieout.jobs.journals.inputs.intake import Intake
+from tieout.jobs.journals.inputs.keys import Keys, keys_of
 from tieout.jobs.journals.inputs.lines import Lines
 from tieout.jobs.journals.inputs.storing import DATES, MONEY, tidy
 from tieout.tables.sql import Engine
 
-CODED = ("currency", "account", "person", "approver", "kind", "program", "unit")
-_BOOK = ("company", "fiscal_year", "journal")
-_SIDE = "CASE WHEN net > 0 THEN 1 WHEN net < 0 THEN -1 ELSE 0 END"
-MOST_ACCOUNTS = 10**6
 LONGEST_TOLD_APART = 30  # Documents with more lines than this are all of one length to a profile.
 PROFILE = {name: name for name in ("dr", "cr", "word", "unit_id", "currency_id", "band", "ending")} | {
     "lines": f"least(lines, {LONGEST_TOLD_APART + 1})",
     "least_id": "CASE WHEN lines > 2 THEN least_id ELSE 0 END",
 }
+# Testing a text is much quicker than taking a part out of it, so the commonest case comes first.
+_FIRST_WORD = (
+    "CASE WHEN regexp_matches(words, '^[A-Za-z]{3,} ') THEN left(words, instr(words, ' ') - 1) "
+    "ELSE regexp_extract(words, '\\p{L}{3,}', 0) END"
+)
+_LARGEST_DOCUMENT = 10**14
+_MOST_CENTS = 9 * 10**12  # Lines are put in order of size up to this.
 _PRIME = 2**31 - 1
 _DAY_ZERO = date(1970, 1, 1)
 
@@ -65,48 +67,43 @@ class Ledger:
     months: Mapping[int | None, int]
     year_is_derived: bool
     same_cell: str
+    keys: Keys
 
     @property
     def documents(self) -> int:
         return sum(self.months.values())
 
+    @property
+    def has_currencies(self) -> bool:
+        return len(self.names["currency"]) > 1
+
+    def telling_parts(self, book: int) -> list[str]:
+        """Those of a book's company, year and journal in which the books differ."""
+        own, books = self.books[book], self.books.values()
+        return [part for place, part in enumerate(own) if part and any(other[place] != part for other in books)]
+
 
 def reduce_lines(engine: Engine, lines: Lines, year_start: int, intake: Intake) -> Ledger:
-    """The view `coded` has each line with the numbers of its cell, and `booked`, which is quicker, with its book's."""
-    keys = [name for name in (*_BOOK, *CODED) if name in lines.columns]
-    _store_cells(engine, keys)
-    [spans] = engine.query(f"SELECT {', '.join(f'min(raw_{key}) < max(raw_{key})' for key in keys)} FROM cells")
-    varying = {key: f"l.{key} = c.raw_{key}" for key, varies in zip(keys, spans, strict=True) if varies}
-    same = " AND ".join([*varying.values(), f"{_SIDE} = c.side"])
-    ids = ", ".join(f"c.{name}_id" for name in CODED)
-    engine.view("coded", f"SELECT l.*, c.cell, c.book, c.side, {ids} FROM lines l JOIN cells c ON {same}")
-    _view_booked(engine, {key: varying[key] for key in _BOOK if key in varying})
-    found = " UNION ALL ".join(f"SELECT '{n}', {n}_id, min({n}) FROM cells WHERE {n}_id > 0 GROUP BY 2" for n in CODED)
-    names: dict[str, dict[int, str]] = {name: {} for name in CODED}
-    for name, number, text in engine.query(found):
-        names[name][number] = text.upper() if name == "currency" else text
-    if len(names["account"]) >= MOST_ACCOUNTS:
-        cause = f"The ledger has {MOST_ACCOUNTS:,} accounts or more, so the wrong column may be read as the account."
-        fix = "Name the right one under [journals.columns] in tieout.toml."
-        raise InputError.of(cause, fix, lines.tables[0].source.place, "too_many_accounts")
-    books = engine.query(f"SELECT book, {', '.join(f'min({name})' for name in _BOOK)} FROM cells GROUP BY book")
-
+    cells = store_cells(engine, lines)
+    names = cells.names
     has_periods = "period" in lines.columns and _load_periods(engine, year_start)
     counted = "SELECT count(posted), count(*) FROM lines"
     by_period = has_periods and (tally := engine.query(counted)[0])[0] < tally[1] / 2
     if by_period:
         text = "An entry's month is its fiscal period, since most lines have no posting date."
         intake.assumed.append(f"{text} The year starts in {Period(2000, year_start).label[:-5]}.")
-    _store_docs(engine, lines.columns, has_periods, by_period, "currency" in varying)
+    _refuse_too_large(engine, lines)
+    keys = keys_of(engine, len(cells.books))
+    _store_docs(engine, lines, keys, has_periods, by_period, cells.mixes_currencies)
     if len(names["currency"]) > 1:
         _part_currencies(engine)
     engine.view("docs", f"SELECT * FROM {'parted' if len(names['currency']) > 1 else 'summed'}")
     _store_profiles(engine)
-    optional = ("posted", "dated", "entered", "clock", "day_no", "period_month", "month_no", "memo", "reversal")
-    tallies = engine.query(
-        f"SELECT month_no, count(*), {', '.join(f'count({n})' for n in optional)} FROM docs GROUP BY 1"
-    )
-    has = {name for place, name in enumerate(optional, 2) if any(row[place] for row in tallies)}
+    optional = ("posted", "dated", "entered", "clock", "day_no", "period_month", "month_no", "reversal")
+    filled = {name: f"count({name})" for name in optional} | {"memo": "count(NULLIF(is_blank, true))"}
+    tallies = engine.query(f"SELECT month_no, count(*), {', '.join(filled.values())} FROM docs GROUP BY 1")
+    has = {name for place, name in enumerate(filled, 2) if any(row[place] for row in tallies)}
+    has -= {"posted"} if by_period else set()  # A date that few lines have is another one, such as that of clearing.
     has |= {name for name in CODED if names[name]}
     if (
         "wbs" in lines.columns
@@ -114,32 +111,18 @@ def reduce_lines(engine: Engine, lines: Lines, year_start: int, intake: Intake) 
     ):
         has.add("wbs")
     months = {row[0]: row[1] for row in tallies}
-    return Ledger(frozenset(has), names, {row[0]: row[1:] for row in books}, months, lines.year_is_derived, same)
+    return Ledger(frozenset(has), names, cells.books, months, lines.year_is_derived, cells.same, keys)
 
 
-def _store_cells(engine: Engine, keys: list[str]) -> None:
-    sums = "count(*) AS lines, sum(debit) AS debits, sum(credit) AS credits"
-    raw = ", ".join(f"{key} AS raw_{key}" for key in keys)
-    grouped = f"SELECT {raw}, {_SIDE} AS side, {sums} FROM lines GROUP BY ALL"
-    texts = ", ".join(f"{f'trim(raw_{n})' if n in keys else repr('')} AS {n}" for n in (*_BOOK, *CODED))
-
-    def numbered(name: str) -> str:
-        if name not in keys:
-            return "0"
-        return f"CASE WHEN {name} = '' THEN 0 ELSE dense_rank() OVER (ORDER BY upper({name})) END"
-
-    ids = ", ".join(f"CAST({numbered(name)} AS INT) AS {name}_id" for name in CODED)
-    cell = f"row_number() OVER (ORDER BY {', '.join(f'raw_{key}' for key in keys)}, side)"
-    book = f"dense_rank() OVER (ORDER BY {', '.join(_BOOK)})"
-    numbers = f"CAST({cell} AS INT) AS cell, CAST({book} AS INT) AS book, {ids}"
-    engine.store("cells", f"SELECT *, {numbers} FROM (SELECT *, {texts} FROM ({grouped}))", "Sorting the lines")
-
-
-def _view_booked(engine: Engine, same: Mapping[str, str]) -> None:
-    """`same` has the condition for each part of the book in which lines differ."""
-    books = f"SELECT DISTINCT book, {', '.join(f'raw_{key}' for key in same)} FROM cells"
-    joined = f"SELECT l.*, c.book FROM lines l JOIN ({books}) c ON {' AND '.join(same.values())}"
-    engine.view("booked", joined if same else "SELECT *, 1 AS book FROM lines")
+def _refuse_too_large(engine: Engine, lines: Lines) -> None:
+    if engine.query("SELECT sum(abs(debits) + abs(credits)) FROM cells")[0][0] < _LARGEST_DOCUMENT:
+        return
+    size = "greatest(abs(sum(debit)), abs(sum(credit)), abs(sum(net)))"
+    large = f"SELECT document, min(source) FROM booked GROUP BY book, document HAVING {size} >= {_LARGEST_DOCUMENT}"
+    for document, source in engine.query(f"{large} ORDER BY 1, 2 LIMIT 1"):
+        cause = f"The lines of document {document} add up to {_LARGEST_DOCUMENT:,} or more, which is past the limit."
+        fix = "Check that the right columns are read, or export the amounts in a larger currency."
+        raise InputError.of(cause, fix, lines.tables[source].source.place, "document_too_large")
 
 
 def _store_profiles(engine: Engine) -> None:
@@ -164,18 +147,20 @@ def _load_periods(engine: Engine, year_start: int) -> bool:
     return bool(rows)
 
 
-def _store_docs(engine: Engine, columns: frozenset[str], has_periods: bool, by_period: bool, mixes: bool) -> None:
-    """`dr` and `cr` are the accounts of the largest debit and credit, and `least_id` that of the smallest line.
-    `day_no` is the day that the entry belongs to, and `word` the first word of its text.
+def _store_docs(engine: Engine, lines: Lines, keys: Keys, has_periods: bool, by_period: bool, mixes: bool) -> None:
+    """`dr` and `cr` are the accounts of the largest debit and credit, and `least_id` that of the smallest line, which
+    is `least_share` percent of the entry. `day_no` is the day that it belongs to, and `word` its text's first.
 
     Documents with the same accounts and amounts have the same `signature`, and a reversal has its negative.
-    With `mixes`, the lines are not all in one currency. What is the same for every document is not stored.
+    With `mixes`, the lines are not all in one currency. What is the same for every document is not stored, and the
+    debits and credits are stored as the larger, `amount`, and their difference, `excess`, which is nearly always 0.
     """
+    columns = lines.columns
     periods = "LEFT JOIN periods ON fiscal_year = p_year AND period = p_period" * has_periods
     sized = (
-        f"SELECT *, least(cents, 9000000000000) * {MOST_ACCOUNTS} + account_id AS sized, "
+        f"SELECT *, least(cents, {_MOST_CENTS}) * {MOST_ACCOUNTS} + account_id AS sized, "
         f"(cents + CAST(account_id AS BIGINT) * 1103515245) % {_PRIME} AS seed "
-        f"FROM (SELECT *, {cents('abs(net)')} AS cents FROM coded {periods})"
+        f"FROM (SELECT *, {cents('abs(net)')} AS cents FROM piece {periods})"
     )
     [(one_currency, books)] = engine.query("SELECT max(currency_id), max(book) FROM cells")
     no_number, no_text = "CAST(NULL AS INT)", "CAST(NULL AS VARCHAR)"
@@ -195,10 +180,11 @@ def _store_docs(engine: Engine, columns: frozenset[str], has_periods: bool, by_p
     def days(day: str) -> str:
         return f"CAST(date_diff('day', DATE '1970-01-01', {day}) AS INT)"
 
+    parts = ["kind_id"] * ("kind" in columns)
+    parts += [name for name in ("period", "dated") if name in columns and (by_period or "posted" not in columns)]
     # These are finished once the lines are added up.
     added = [
         "CAST(count(*) AS INT) AS lines",
-        *(f"CAST(sum({side}) AS {MONEY}) AS {side}s" for side in ("debit", "credit")),
         f"CAST(coalesce(max(CASE WHEN side > 0 THEN sized END) % {MOST_ACCOUNTS}, 0) AS INT) AS dr",
         f"CAST(coalesce(max(CASE WHEN side < 0 THEN sized END) % {MOST_ACCOUNTS}, 0) AS INT) AS cr",
         f"CAST(min(sized) % {MOST_ACCOUNTS} AS INT) AS least_id",
@@ -207,17 +193,21 @@ def _store_docs(engine: Engine, columns: frozenset[str], has_periods: bool, by_p
         *either(mixes, "is_mixed", "min(currency_id) < max(currency_id)", "false"),
         *(one for n in ("person", "kind", "unit") for one in either(n in columns, f"{n}_id", f"max({n}_id)", "0")),
         *either("posted" in columns, "spans_days", "min(posted) < max(posted)", "false"),
+        *either(bool(parts), "spans_parts", " OR ".join(f"min({n}) < max({n})" for n in parts), "false"),
         *either("memo" in columns, "text_length", "CAST(sum(length(memo)) AS INT)", "0"),
         *either("line" in columns, "repeats_lines", "max(line) - min(line) + 1 < count(line)", "false"),
         *either(has_periods, "period_month", "max(period_month)", no_number),
     ]
+    sides = [f"CAST(sum({side}) AS {MONEY}) AS {side}s" for side in ("debit", "credit")]
     latest = [*(largest(name, "DATE") for name in DATES), largest("clock", "INT"), largest("reversal", "VARCHAR")]
+    latest.append(f"NULLIF(min(sized) // {MOST_ACCOUNTS}, {_MOST_CENTS}) AS least_cents")
     latest += [f"max({name}) AS {name}" for name in ("memo", "heading") if name in columns]
-    key = "book, document" if books > 1 else "document"
-    grouped = f"SELECT {key}, {', '.join([*added, *latest])} FROM ({sized}) GROUP BY {key}"
+    added += [] if keys.are_plain else ["max(key_number) AS key_number"]
+    key = keys.of_a_line if books > 1 else keys.column
+    grouped = f"SELECT {key}, {', '.join([*added, *sides, *latest])} FROM ({sized}) GROUP BY {key}"
 
-    day = "coalesce(dated, posted)" if by_period else "coalesce(posted, dated)"
-    day = day if columns & {"posted", "dated"} else "entered"
+    known = [name for name in ("posted", "dated")[:: -1 if by_period else 1] if name in columns] or ["entered"]
+    day = f"coalesce({', '.join(known)})" if known[1:] else known[0]
     texts = [f"CASE WHEN {n} >= '!' THEN {n} ELSE {tidy(n)} END" for n in ("memo", "heading") if n in columns]
     text = f"coalesce({', '.join([*texts, no_text])})"
     once = f"SELECT *, greatest(debits, credits) AS amount, {text} AS words, {month(day)} AS day_month FROM ({grouped})"
@@ -227,16 +217,24 @@ def _store_docs(engine: Engine, columns: frozenset[str], has_periods: bool, by_p
     values = [
         key,
         *(value.rpartition(" AS ")[2] for value in added),
-        f"amount, {_band('amount')} AS band, {_ending('amount')} AS ending, day_month",
+        f"amount, CAST(debits - credits AS {MONEY}) AS excess",
+        f"{_band('amount')} AS band, {_ending('amount')} AS ending, day_month",
+        f"CAST((least_cents * 200 // NULLIF({cents('amount')}, 0) + 1) // 2 AS INT) AS least_share",
         *(one for name in DATES for one in either(name in columns, name, days(name), no_number)),
         *either("clock" in columns, "clock", f"CASE WHEN {is_time} THEN clock % 240000 END", no_number),
         *either(has_periods, "month_no", f"coalesce({', '.join(months)}, day_month)", "day_month"),
-        "words AS memo, coalesce(lower(regexp_extract(words, '\\p{L}{3,}', 0)), '') AS word",
+        f"words AS memo, words IS NULL AS is_blank, coalesce(lower({_FIRST_WORD}), '') AS word",
         *either("reversal" in columns, "reversal", reversal, no_text),
     ]
-    engine.store("added", f"SELECT {', '.join(values)} FROM ({once})", "Adding up the documents")
+    sql = f"SELECT {', '.join(values)} FROM ({once})"
+    ranges = engine.ranges(lines.stored_in, keys.column)
+    pieces = [f"WITH piece AS (SELECT * FROM coded WHERE {within}) {sql}" for within in ranges]
+    engine.store_each({"added": pieces}, "Adding up the documents")
     rest = "".join(f", {value} AS {name}" for name, value in fixed.items())
-    engine.view("summed", f"SELECT *, {day} AS day_no FROM (SELECT *{rest} FROM added)")
+    debits = f"CAST(amount + least(excess, 0) AS {MONEY}) AS debits"
+    credits = f"CAST(amount - greatest(excess, 0) AS {MONEY}) AS credits"
+    whole = keys.documents(engine, "added", key, rest)
+    engine.view("summed", f"SELECT *, {debits}, {credits}, {day} AS day_no FROM ({whole})")
 
 
 def _band(amount: str) -> str:
@@ -267,8 +265,9 @@ def _part_currencies(engine: Engine) -> None:
     amount = "coalesce(greatest(p.debits, p.credits), d.amount)"
     values += [f"{_band(amount)} AS band", f"{_ending(amount)} AS ending"]
     others = (
-        "book document lines person_id kind_id unit_id repeats_lines dr cr least_id signature is_mixed period_month "
-        "posted dated entered day_no day_month clock month_no memo word reversal spans_days text_length"
+        "book document doc_id key_number number digits lines person_id kind_id unit_id repeats_lines dr cr least_id "
+        "signature is_mixed period_month posted dated entered day_no day_month clock month_no memo is_blank word "
+        "reversal spans_days spans_parts text_length least_share"
     )
     values += ["coalesce(p.currency_id, d.currency_id) AS currency_id", *(f"d.{name}" for name in others.split())]
     same = "p.book = d.book AND p.document = d.document"

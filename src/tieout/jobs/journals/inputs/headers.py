@@ -39,13 +39,18 @@ def with_headers(engine: Engine, tables: Sequence[Stored], headers: Sequence[Sto
     # A parked or deleted document has a header and no lines.
     posted = "trim(h.status) = ''" if "status" in names else "true"
     alone = f"headers h WHERE {posted} AND NOT EXISTS (SELECT 1 FROM ({lines}) s WHERE {same})"
+    headless = f"DISTINCT {', '.join(keys)} FROM ({lines}) WHERE lacks_header"
     for code, text, documents in (
-        ("lines_without_header", "lines but no header", f"DISTINCT document FROM ({lines}) WHERE lacks_header"),
+        (
+            "lines_without_header",
+            "lines but no header",
+            headless,
+        ),
         ("header_without_lines", "a header but no lines", f"k_document AS document FROM {alone}"),
     ):
         sql = f"SELECT document, count(*) OVER () FROM (SELECT {documents}) WHERE document <> '' ORDER BY 1 LIMIT 3"
         if found := engine.query(sql):
-            some = f"{count(found[0][1], 'document')}, such as {listed(row[0] for row in found)}"
+            some = f"{count(found[0][1], 'document')}, such as {listed(dict.fromkeys(row[0] for row in found))}"
             intake.note(code, f"The files have {text} for {some}. One of the exports may be incomplete.")
     return joined
 
@@ -56,7 +61,7 @@ def with_first_lines(engine: Engine, table: Stored, intake: Intake) -> Stored:
     Subtotals by account look much the same, but only a few of the numbered lines are followed by one.
     """
     goes_on = "document = '' AND account <> ''"
-    if "row_no" not in table.columns or not engine.query(f"SELECT 1 FROM {table.name} WHERE {goes_on} LIMIT 1"):
+    if not table.has_all_row_numbers or not engine.query(f"SELECT 1 FROM {table.name} WHERE {goes_on} LIMIT 1"):
         return table
     first = "max(CASE WHEN document <> '' THEN row_no END) OVER (ORDER BY row_no)"
     led = f"(SELECT *, {first} AS first_row FROM {table.name})"
@@ -67,12 +72,31 @@ def with_first_lines(engine: Engine, table: Stored, intake: Intake) -> Stored:
     )
     if strays or followed * 10 < numbered * 9:
         return table
-    names = table.columns & {"document", "company", "fiscal_year", "journal", *OF_A_HEADER}
+    names = table.columns & {"document", "key_number", "company", "fiscal_year", "journal", *OF_A_HEADER}
     values = (f"{_filled(name, True) if name in names else f's.{name}'} AS {name}" for name in sorted(table.columns))
     same = "h.row_no = CASE WHEN s.account <> '' THEN s.first_row END"
     engine.store(f"{table.name}_led", f"SELECT {', '.join(values)} FROM {led} s LEFT JOIN {table.name} h ON {same}")
     intake.assumed.append(f"{table.source.place}: a line without a document number belongs to the document above it.")
     return replace(table, name=f"{table.name}_led")
+
+
+def with_first_dates(engine: Engine, table: Stored, intake: Intake) -> Stored:
+    """Other journals have the number on every line, and the posting date only on the first."""
+    undated = "posted IS NULL AND document <> ''"
+    if not (table.has_all_row_numbers and "posted" in table.columns):
+        return table
+    if not engine.query(f"SELECT 1 FROM {table.name} WHERE {undated} LIMIT 1"):
+        return table
+    first = "max(CASE WHEN posted IS NOT NULL THEN row_no END) OVER (ORDER BY row_no)"
+    above = f"SELECT row_no AS first_row, document, posted AS first_day FROM {table.name}"
+    led = f"(SELECT *, {first} AS first_row FROM {table.name}) LEFT JOIN ({above}) USING (first_row, document)"
+    [(blank, filled)] = engine.query(f"SELECT count(*), count(first_day) FROM {led} WHERE {undated}")
+    if filled * 10 < blank * 9:
+        return table
+    values = ("coalesce(posted, first_day) AS posted" if name == "posted" else name for name in sorted(table.columns))
+    engine.store(f"{table.name}_dated", f"SELECT {', '.join(values)} FROM {led}")
+    intake.assumed.append(f"{table.source.place}: a line without a date has that of its document's line above it.")
+    return replace(table, name=f"{table.name}_dated")
 
 
 def _key(alias: str, name: str) -> str:

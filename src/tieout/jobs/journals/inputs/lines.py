@@ -1,7 +1,7 @@
 """Joins the tables of a ledger into one view, `lines`, in which every line has its document's company and year."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tieout.core.account import TableUsed
 from tieout.core.problems import InputError
@@ -9,9 +9,10 @@ from tieout.core.source import InputRecord, sha256_of
 from tieout.core.words import count
 from tieout.jobs.journals.inputs.classes import reviewed_lines
 from tieout.jobs.journals.inputs.columns import COLUMNS, HEADERS
-from tieout.jobs.journals.inputs.headers import with_first_lines, with_headers
+from tieout.jobs.journals.inputs.headers import with_first_dates, with_first_lines, with_headers
 from tieout.jobs.journals.inputs.intake import Intake
-from tieout.jobs.journals.inputs.overlaps import without_overlaps
+from tieout.jobs.journals.inputs.overlaps import in_one_spelling, without_overlaps
+from tieout.jobs.journals.inputs.restarts import journal_of_restarts
 from tieout.jobs.journals.inputs.sources import Source
 from tieout.jobs.journals.inputs.storing import Stored, store, tidy
 from tieout.kernel.answers import Answers
@@ -21,6 +22,8 @@ from tieout.tables.sql import Engine, literal
 _CARRIED = (
     *(n for n in COLUMNS if n not in ("amount", "debit", "credit", "side", "currency", "ledger", "status")),
     "row_no",
+    "key_number",
+    "is_worded",
 )
 _NAMES = (*_CARRIED, "debit", "credit", "net", "currency", "source")
 _BOOK = ("company", "fiscal_year", "journal")
@@ -31,42 +34,68 @@ _MONTHS_IN_BULK = 3
 
 @dataclass(frozen=True, slots=True)
 class Lines:
-    """`columns` are those that some table has. With `year_is_derived`, the fiscal year comes from the dates."""
+    """`columns` are those that some table has. With `year_is_derived`, the fiscal year comes from the dates.
+
+    `name` is that of the table or view that `lines` shows, and `stored_in` names the tables that it is read from.
+    """
 
     tables: tuple[Stored, ...]
     columns: frozenset[str]
     count: int
     year_is_derived: bool
+    name: str
+    stored_in: Sequence[str]
 
 
 def read_lines(
-    engine: Engine, sources: Sequence[Source], company: CompanyPolicy, answers: Answers, intake: Intake, *, hashed: bool
+    engine: Engine,
+    sources: Sequence[Source],
+    company: CompanyPolicy,
+    words: str,
+    answers: Answers,
+    intake: Intake,
+    *,
+    hashed: bool,
 ) -> Lines:
-    stored = [store(engine, f"table_{number}", source) for number, source in enumerate(sources)]
+    stored = [store(engine, f"table_{number}", source, words) for number, source in enumerate(sources)]
     for one in stored:
         _enter(engine, one, intake, hashed)
     headers = [one for one in stored if one.source.head.layout.name == HEADERS]
     tables = [with_first_lines(engine, one, intake) for one in stored if one not in headers]
+    tables = [with_first_dates(engine, one, intake) for one in tables]
     tables = with_headers(engine, tables, headers, intake) if headers else tables
-    selects, number, worked_out = [], 0, {"currency", "company", "fiscal_year"}
+    selects, number = [], 0
     for index, table in enumerate(tables):
-        sql, lines = reviewed_lines(engine, table, _CARRIED, company.currency, intake)
+        sql, kept = reviewed_lines(engine, table, _CARRIED, company.currency, intake)
         own = _implied(engine, table, company, intake) | _validated(engine, table, intake) | {"source": str(index)}
-        own |= _numbered_by_month(engine, table, sql, intake)
         selects.append(f"SELECT {', '.join(f'{own.get(name, name)} AS {name}' for name in _NAMES)} FROM ({sql})")
-        number += lines
-        worked_out |= own.keys() & {"journal"}
+        number += kept
     if not number:
         cause, fix = "The ledger has no lines to review.", "Export it again, with its posted lines."
         raise InputError.of(cause, fix, tables[0].source.place, "no_lines")
-    columns = frozenset(worked_out.union(*(table.columns for table in tables)))
+    columns = frozenset({"currency", "company", "fiscal_year"}.union(*(table.columns for table in tables)))
     engine.view("all_lines", " UNION ALL ".join(selects))
-    name, left_out = _filled_in(engine, "all_lines", columns), 0
-    if len(tables) > 1:
-        name, left_out = without_overlaps(engine, name, _NAMES, [t.source.place for t in tables], answers, intake)
-    engine.view("lines", f"SELECT * FROM {name}")
+    name = _filled_in(engine, "all_lines", columns)
     is_derived = not any("fiscal_year" in table.columns or table.source.is_fec for table in tables)
-    return Lines(tuple(tables), columns, number - left_out, is_derived)
+    stored_in = [table.name for table in tables] if name == "all_lines" else [name]
+    lines = Lines(tuple(tables), columns, number, is_derived, name, stored_in)
+    if len(tables) > 1:  # What a document is must be settled before two files are said to share one.
+        lines = told_apart(engine, replace(lines, name=in_one_spelling(engine, name, _NAMES)), intake)
+        name, left_out = without_overlaps(engine, lines.name, _NAMES, tables, answers, intake)
+        if name != lines.name:
+            lines = replace(lines, name=name, count=number - left_out, stored_in=[name])
+    engine.view("lines", f"SELECT * FROM {lines.name}")
+    return lines
+
+
+def told_apart(engine: Engine, lines: Lines, intake: Intake) -> Lines:
+    """The lines with a journal for each run of numbers, or the same lines if their numbers do not begin again."""
+    if not (journal := journal_of_restarts(engine, lines.name, lines.columns, intake)):
+        return lines
+    values = ", ".join(f"{journal} AS journal" if name == "journal" else name for name in _NAMES)
+    engine.view("told_apart", f"SELECT {values} FROM {lines.name}")
+    engine.view("lines", "SELECT * FROM told_apart")
+    return replace(lines, name="told_apart", columns=lines.columns | {"journal"})
 
 
 def _enter(engine: Engine, table: Stored, intake: Intake, hashed: bool) -> None:
@@ -111,32 +140,10 @@ def _validated(engine: Engine, table: Stored, intake: Intake) -> dict[str, str]:
     return {"entered": f"NULLIF(entered, {literal(day)})"}
 
 
-def _numbered_by_month(engine: Engine, table: Stored, lines: str, intake: Intake) -> dict[str, str]:
-    """SQL that makes a journal of each month, where most numbers come again in another month and balance in each.
-
-    This takes a pass over the lines, so it is tried only on a file small enough to have its rows numbered.
-    """
-    if not table.columns >= {"posted", "row_no"}:
-        return {}
-    key = f"document, {', '.join(_BOOK)}, year(posted)"
-    months = f"SELECT count(*) OVER (PARTITION BY {key}) AS uses, sum(net) AS net, count(posted) AS dated"
-    [(entries, repeated, whole, dated)] = engine.query(
-        "SELECT count(*), count(CASE WHEN uses > 1 THEN 1 END), count(CASE WHEN net = 0 THEN 1 END), min(dated) "
-        f"FROM ({months} FROM ({lines}) GROUP BY {key}, month(posted))"
-    )
-    if not dated or repeated * 2 <= entries or whole * 10 < entries * 9:
-        return {}
-    text = "document numbers begin again each month, so a document is its number within its month."
-    intake.assumed.append(f"{table.source.place}: {text}")
-    return {"journal": "trim(journal || ' ' || left(CAST(posted AS VARCHAR), 7))"}
-
-
 def _filled_in(engine: Engine, lines: str, columns: Collection[str]) -> str:
     """Give a line whose company, year, currency or user is blank the one value that its document has elsewhere."""
     names = [name for name in _OF_THE_DOCUMENT if name in columns]
-    by = ", ".join(f"{name} < '!'" for name in names)
-    kinds = engine.query(f"SELECT DISTINCT {by} FROM {lines}")
-    unsure = [name for name, blanks in zip(names, zip(*kinds, strict=True), strict=True) if any(blanks)]
+    unsure = [name for name in names if engine.query(f"SELECT 1 FROM {lines} WHERE {name} < '!' LIMIT 1")]
     spans = ", ".join(f"min(coalesce({tidy(name)}, '')) = '' AND max({tidy(name)}) IS NOT NULL" for name in unsure)
     values = f"(SELECT DISTINCT {', '.join(unsure)} FROM {lines})"
     found = engine.query(f"SELECT {spans} FROM {values}")[0] if unsure else ()

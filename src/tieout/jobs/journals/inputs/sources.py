@@ -1,9 +1,12 @@
 """Which files are the review's, and which column of each table is read as what."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
+from operator import mul, sub
 from pathlib import Path
 
 from tieout.core.account import ColumnRead
@@ -139,6 +142,8 @@ def source_of(path: Path | None, scan: Scan) -> Source:
         positions.pop("side", None)
     elif not is_header and "side" not in positions:
         positions |= dict(zip(["side"], _columns_of_sides(head, positions), strict=False))
+    if not is_header:
+        positions["document"] = _finest_document(head, positions)
     amount = "HSL" if is_header else head.header("amount")
     own = [name for amounts, names in VALUATIONS.items() if _has_key(amounts, amount) for name in names.split(", ")]
     own += LEDGER_CURRENCIES.split(", ") if _is_converted(head) else []
@@ -159,6 +164,32 @@ def _is_converted(head: Table) -> bool:
     read = head.header("debit" if head.has("debit") else "amount")
     has_original = any(_has_key(ORIGINAL_AMOUNTS, header) for header in head.headers)
     return header_key(read).startswith("accounted") or (has_original and not _has_key(ORIGINAL_AMOUNTS, read))
+
+
+def _finest_document(head: Table, positions: Mapping[str, int]) -> int:
+    """Dynamics numbers a batch and each voucher in it. The entry is the smallest numbered part that balances."""
+    known = next(column for column in head.layout.columns if column.name == COLUMNS["document"].name)
+    names, finest, quiet = set(map(header_key, known.aliases)), positions["document"], head.reporting_to(Problems())
+    others = [p for p, header in enumerate(head.headers) if header_key(header) in names and p not in positions.values()]
+    if not others:
+        return finest
+
+    def amounts(name: str) -> list[Decimal]:
+        return [amount or Decimal(0) for amount in quiet.numbers(positions[name])]
+
+    nets = list(map(sub, amounts("debit"), amounts("credit"))) if "debit" in positions else amounts("amount")
+    if "side" in positions and min(nets, default=0) >= 0:
+        sides = (sign_of(cell_text(cell)) or 1 for cell in head.cells(positions["side"]))
+        nets = list(map(mul, nets, sides))
+    for position in others:
+        wholes, parts = (list(map(cell_text, head.cells(p))) for p in (finest, position))
+        sums = defaultdict[str, Decimal](Decimal)
+        for part, net in zip(parts, nets, strict=True):
+            sums[part] += net
+        is_within = all(parts) and len(set(zip(wholes, parts, strict=True))) == len(sums) > len(set(wholes))
+        if is_within and sum(not net for net in sums.values()) * 10 >= len(sums) * 9:
+            finest = position
+    return finest
 
 
 def _columns_of_sides(head: Table, read: Mapping[str, int]) -> Iterator[int]:

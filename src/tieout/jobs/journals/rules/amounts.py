@@ -1,25 +1,22 @@
-"""Amounts that are far from the usual for their accounts, or that keep just under an approval limit."""
+"""Amounts that are far from the usual for their accounts."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
 from tieout.core.money import plain, rounded
-from tieout.jobs.journals.inputs.documents import day_of
 from tieout.jobs.journals.rules import facets as f
 from tieout.jobs.journals.rules.habits import FLOW, described
 from tieout.jobs.journals.rules.rule import Hit, Rule, Setting, hits, tenths
 from tieout.tables.sql import literal
 
-COMMON_LIMITS = tuple(Decimal(thousands * 1_000) for thousands in (5, 10, 25, 50, 100, 250, 500, 1_000))
-_LEAST_SPREAD = 2
+_LEAST_SPREAD, _FEW_PEERS = 2, 2
 
 
 def rules(setting: Setting) -> Iterator[Rule]:
     narrower = [facet for facet in (f.WORD, f.UNIT) if setting.ledger.has.issuperset(facet.needs)]
     for context in ([*FLOW], [f.DEBIT], *[[*FLOW, *narrower]] * bool(narrower)):
         yield _unusual_amount(setting, context)
-    yield from _under_limit(setting)
 
 
 def _far_bands(setting: Setting, named: Mapping[str, str]) -> str:
@@ -46,8 +43,8 @@ def _far_bands(setting: Setting, named: Mapping[str, str]) -> str:
     distance = f"abs(band - p50) / {spread} * CASE WHEN band > p50 THEN 1e0 ELSE 0.7e0 END"
     far = f"SELECT *, {distance} AS z FROM ({usual}) WHERE band >= p90 + 4 OR band <= p10 - 9"
     most = "CASE WHEN band > p50 THEN 240 ELSE 120 END"
-    odds = f"least({tenths('1 + z * z / 2')} * 3, {most}) // 2 + 40 - {tenths('CAST(peers AS DOUBLE)')}"
-    columns = f"{keys}, band, whole, usual_lo, usual_hi, greatest({odds}, 10) AS odd"
+    odds = f"(least({tenths('1 + z * z / 2')} * 3, {most}) + 80 - {tenths('CAST(peers AS DOUBLE)')} * 3) // 2"
+    columns = f"{keys}, band, whole, peers, usual_lo, usual_hi, greatest({odds}, 10) AS odd"
     return f"SELECT {columns} FROM ({far}) WHERE z >= {literal(policy.unusual_amount_spreads)}"
 
 
@@ -56,7 +53,7 @@ def _unusual_amount(setting: Setting, context: Sequence[f.Facet]) -> Rule:
         named = {f"k{place}": facet.sql for place, facet in enumerate((*context, f.CURRENCY))}
         rows = f"SELECT *, {', '.join(f'{v} AS {k}' for k, v in named.items())} FROM profiles"
         found = f"({rows}) JOIN ({_far_bands(setting, named)}) USING ({', '.join(named)}, band)"
-        return hits(found, "odd", of="profiles", total="whole", low="usual_lo", high="usual_hi")
+        return hits(found, "odd", of="profiles", n="peers", total="whole", low="usual_lo", high="usual_hi")
 
     def says(hit: Hit) -> str:
         amount = hit.doc.amount
@@ -64,46 +61,9 @@ def _unusual_amount(setting: Setting, context: Sequence[f.Facet]) -> Rule:
         how = f"{Decimal(plain(times)):,} times the top of" if amount > hit.high else "far below"
         span = f"lie between {hit.money(hit.low)} and {hit.money(hit.high)}"
         span = f"are for {hit.money(hit.low)}" if hit.low == hit.high else span
-        facets = [*[f.CURRENCY] * (len(setting.ledger.names["currency"]) > 1), *context]
+        facets = [*[f.CURRENCY] * setting.ledger.has_currencies, *context]
         usual = f"at least 80% of the {hit.total:,} entries {described(facets, hit)} {span}"
-        return f"{hit.money(amount)} is {how} the usual range: {usual}."
+        others = f" {hit.n - 1:,} of the rest are of about its size." if hit.n > _FEW_PEERS else ""
+        return f"{hit.money(amount)} is {how} the usual range: {usual}.{others}"
 
-    return Rule("unusual_amount", sql, says, measured=True, weight=100 if len(context) > 1 else 90, of="profiles")
-
-
-def _under_limit(setting: Setting) -> Iterator[Rule]:
-    """Without limits in the policy, the common ones are tried, and the evidence must be closer."""
-    policy, given = setting.policy, bool(setting.policy.approval_limits)
-    limits = sorted(policy.approval_limits or COMMON_LIMITS)
-    what, weight = ("the approval limit of {}", 110) if given else ("{}, a common approval limit", 100)
-
-    def within(share: Decimal) -> str:
-        steps = " ".join(f"WHEN amount < {literal(limit)} THEN {literal(limit)}" for limit in limits)
-        least = literal(rounded(limits[0] * (1 - share)))
-        above = f"SELECT *, CASE {steps} END AS cap FROM docs WHERE amount >= {least} AND reversal IS NULL"
-        return f"(SELECT * FROM ({above}) WHERE amount >= cap * {literal(1 - share)})"
-
-    def just_under(hit: Hit) -> str:
-        short = hit.money(hit.high - hit.doc.amount)
-        return f"{hit.money(hit.doc.amount)} is {short} under {what.format(hit.money(hit.high))}."
-
-    # Some invoices fall near a guessed limit by chance, so nearness counts for its odds. A whole amount was chosen.
-    odds = tenths("CAST(cap AS DOUBLE) / CAST(cap - amount AS DOUBLE) * CASE WHEN ending > 0 THEN 4 ELSE 1 END")
-    alone = hits(within(policy.under_limit_share), f"{odds} // 5" if given else f"least({odds}, 160)", high="cap")
-    yield Rule(
-        "under_limit", lambda: alone, just_under, (), weight if given else 85, not given, graded=70 if given else 30
-    )
-
-    def split(hit: Hit) -> str:
-        by = f" by {hit.name('person', hit.doc.person_id)}" if hit.doc.person_id else ""
-        parts = (
-            f"{hit.n:,} entries{by} dated {day_of(hit.doc.day_no or 0)} with the same accounts and first word of text"
-        )
-        return f"One of {parts}, each under {what.format(hit.money(hit.high))}. Together they are {hit.money(hit.low)}."
-
-    same = "PARTITION BY book, person_id, currency_id, dr, cr, word, day_no, cap"
-    near = within(Decimal("0.75") if given else Decimal("0.1"))
-    parts = f"(SELECT *, count(*) OVER ({same}) AS parts, sum(amount) OVER ({same}) AS together FROM {near})"
-    found = f"{parts} WHERE parts BETWEEN 2 AND 6 AND together >= cap AND day_no IS NOT NULL"
-    in_parts = hits(found, n="parts", low="together", high="cap")
-    yield Rule("under_limit", lambda: in_parts, split, ("day_no",), weight)
+    return Rule("unusual_amount", sql, says, measured=True, weight=100 if len(context) > 2 else 90, of="profiles")

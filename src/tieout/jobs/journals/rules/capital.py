@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from tieout.jobs.journals.inputs.documents import day_number, period_of
+from tieout.jobs.journals.inputs.documents import period_of
 from tieout.jobs.journals.inputs.storing import MONEY
+from tieout.jobs.journals.rules.one_offs import at_months_end
 from tieout.jobs.journals.rules.plain import with_words
 from tieout.jobs.journals.rules.rule import Hit, Rule, Setting, hits
 from tieout.kernel.projects import Project
@@ -41,7 +42,7 @@ def rules(setting: Setting) -> Iterator[Rule]:
     yield Rule(
         "moved_off_afe", lambda: with_wells(_moved_off_afe(setting)), _says_moved_off, ("wbs", "day_no", "afe"), 130
     )
-    yield Rule("closed_wbs", lambda: with_wells(_closed_wbs()), _says_closed, ("wbs", "closed"), 120)
+    yield Rule("closed_wbs", lambda: with_wells(_closed_wbs(setting)), _says_closed, ("wbs", "closed"), 120)
     yield Rule("unreversed_accrual", lambda: _unreversed(setting), _says_unreversed, ("memo", "month_no", "next_month"))
 
 
@@ -77,11 +78,7 @@ def _largest(key: str, amount: str, rows: str) -> str:
 
 
 def _expense_to_wbs(setting: Setting) -> str:
-    policy = setting.policy
-    ends = [(month, day_number(period_of(month).last_day)) for month in setting.ledger.months if month]
-    setting.engine.load("month_ends", {"month_no": "INTEGER", "last_day": "INTEGER"}, ends)
-    is_late = f"day_no > last_day - {policy.period_end_days} AND reversal IS NULL"
-    late = f"SELECT book, document, lines FROM docs JOIN month_ends USING (month_no) WHERE {is_late}"
+    late = f"SELECT book, document, doc_id, lines FROM ({at_months_end(setting)})"
     debited = _largest("well", "debit - credit", _ON_WBS)
     credited = _largest("account_id", "credit - debit", f"{_expense_lines(setting)} AND side < 0")
     found = f"{debited} JOIN {credited} USING (book, document) JOIN ({late}) USING (book, document)"
@@ -97,7 +94,8 @@ def _says_moved_on(hit: Hit) -> str:
 def _moved_off_afe(setting: Setting) -> str:
     """A well's cost is what this ledger has posted to it by that day, before the day's credits."""
     by_well = f"SELECT book, document, well, afe, currency_id, sum(debit - credit) AS net FROM {_ON_WBS} GROUP BY ALL"
-    dated = f"SELECT * FROM ({by_well}) JOIN (SELECT book, document, lines, day_no FROM docs) USING (book, document)"
+    days = "SELECT book, document, doc_id, lines, day_no FROM docs"
+    dated = f"SELECT * FROM ({by_well}) JOIN ({days}) USING (book, document)"
     own = "PARTITION BY well, currency_id"
     credits = f"sum(least(net, 0)) OVER ({own}, day_no)"
     costs = (
@@ -117,9 +115,10 @@ def _says_moved_off(hit: Hit) -> str:
     return f"It moves cost to expense or another WBS from {hit.said}, {over}."
 
 
-def _closed_wbs() -> str:
-    posted = "SELECT book, document, count(*) AS lines, min(well) AS well"
-    return hits(f"({posted} FROM {_ON_WBS} WHERE is_closed = 1 AND side <> 0 GROUP BY book, document)", said="well")
+def _closed_wbs(setting: Setting) -> str:
+    posted = f"SELECT {setting.ledger.keys.of_a_line}, count(*) AS lines, min(well) AS well FROM {_ON_WBS}"
+    closed = f"{posted} WHERE is_closed = 1 AND side <> 0 GROUP BY 1, 2"
+    return hits(setting.ledger.keys.with_doc_ids(closed), said="well")
 
 
 def _says_closed(hit: Hit) -> str:
@@ -129,11 +128,9 @@ def _says_closed(hit: Hit) -> str:
 def _unreversed(setting: Setting) -> str:
     """An accrual of the ledger's last month cannot have been reversed yet."""
     last = max(month for month in setting.ledger.months if month)
-    worded = f"docs JOIN {with_words(setting.policy.accrual_words)} USING (book, document)"
+    worded = f"docs JOIN {with_words(setting.policy.accrual_words)} USING (doc_id)"
     live = f"month_no < {last} AND reversal IS NULL AND amount > 0 AND NOT regexp_matches(lower(words), '{_REVERSING}')"
-    setting.engine.store(
-        "accruals", f"SELECT book, document, lines, signature, day_no, words FROM {worded} WHERE {live}"
-    )
+    setting.engine.store("accruals", f"SELECT doc_id, lines, signature, day_no, words FROM {worded} WHERE {live}")
     alike = (
         "SELECT signature, count(*) AS made, max(day_no) AS last_day FROM docs "
         "WHERE abs(signature) IN (SELECT abs(signature) FROM accruals) GROUP BY signature"

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tieout.core.words import count
-from tieout.jobs.journals.inputs.documents import LONGEST_TOLD_APART, MOST_ACCOUNTS, period_of
+from tieout.jobs.journals.inputs.cells import MOST_ACCOUNTS
+from tieout.jobs.journals.inputs.documents import LONGEST_TOLD_APART, period_of
 from tieout.jobs.journals.rules.plain import WEEKDAYS
 from tieout.jobs.journals.rules.rule import Hit
 

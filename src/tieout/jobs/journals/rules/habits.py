@@ -36,7 +36,7 @@ _OF_LINES = (
     Habit("rare_pair", (f.LINE_ACCOUNT,), f.LINE_USER, 110, mutual=True),
     Habit("rare_pair", (f.LINE_ACCOUNT, f.LINE_SIDE), f.LINE_USER, mutual=True),
     Habit("rare_pair", (f.LINE_TYPE,), f.LINE_USER, mutual=True),
-    Habit("rare_pair", (f.LINE_ACCOUNT,), f.LINE_TYPE, 110, mutual=True),
+    Habit("rare_pair", (f.LINE_ACCOUNT,), f.LINE_TYPE, 125, mutual=True),
     Habit("rare_pair", (f.LINE_USER,), f.LINE_APPROVER, mutual=True),
     Habit("rare_pair", (f.LINE_USER,), f.LINE_PROGRAM, mutual=True),
     Habit("rare_pair", (f.LINE_ACCOUNT,), f.LINE_UNIT, 80, mutual=True),
@@ -46,20 +46,20 @@ _OF_FLOWS = (
     Habit("rare_flow", (f.DEBIT,), f.CREDIT, 120, mutual=True),
     Habit("rare_flow", (f.ACCOUNTS,), f.DIRECTION, 120),
     Habit("rare_flow", (f.CREDIT, f.WORD), f.DEBIT, 110),
-    Habit("rare_flow", (f.DEBIT, f.WORD), f.CREDIT, 110),
+    Habit("rare_flow", (f.DEBIT, f.WORD), f.CREDIT, 95),
 )
 _OF_TIMES = (
     Habit("unusual_time", (f.USER,), f.HOURS, optional=True),
     Habit("unusual_time", (f.USER,), f.WEEKDAY, 90, optional=True),
     Habit("unusual_dates", (f.TYPE,), f.ENTRY_LAG, 90, optional=True),
-    Habit("unusual_dates", (f.TYPE,), f.POSTING_LAG, 80, optional=True),
+    Habit("unusual_dates", (f.TYPE,), f.POSTING_LAG, 90, optional=True),
     Habit("unusual_dates", (), f.PERIOD_APART, 90),
     Habit("unusual_dates", (f.USER, f.ENTRY_DAY), f.MONTH, 90),
 )
 _OF_CONTENTS = (
     Habit("unusual_text", FLOW, f.WORD, 110),
     Habit("unusual_text", (), f.WORD, 90),
-    Habit("unusual_shape", FLOW, f.SIZE),
+    Habit("unusual_shape", FLOW, f.SIZE, 120),
     Habit("unusual_shape", FLOW, f.SMALLEST, 90),
     Habit("unusual_amount", FLOW, f.ENDING, 80),
 )
@@ -101,7 +101,9 @@ def _query(setting: Setting, habit: Habit, context: Sequence[Facet], of: Rows) -
     values = ", ".join(f"{sql} AS {name}" for name, sql in (named | {"v": habit.value.sql}).items())
     rows = f"SELECT *, {values} FROM {of}"
     known = " AND ".join(f"{name} IS NOT NULL" for name in (*named, "v"))
-    pairs = f"SELECT {keys}, CAST({weight} AS BIGINT) AS n FROM ({rows}) WHERE {known} GROUP BY {keys}"
+    # As a plain filter this would be moved below the grouping, and each facet be worked out twice for every row.
+    is_known = f"CASE WHEN {known} THEN {weight} END > 0"
+    pairs = f"SELECT {keys}, CAST({weight} AS BIGINT) AS n FROM ({rows}) GROUP BY {keys} HAVING {is_known}"
 
     def tails(by: str, end: str) -> str:
         """For a count in a context: the context's size, and how much of it is at least that rare."""
@@ -121,7 +123,7 @@ def _query(setting: Setting, habit: Habit, context: Sequence[Facet], of: Rows) -
             f"CASE WHEN {turned} THEN total2 ELSE total1 END AS whole, "
             f"CASE WHEN {turned} THEN total1 ELSE total2 END AS rest"
         )
-        tells = "(greatest(n * 2, 4) <= least(total1, total2) OR n BETWEEN 4 AND 10)"
+        tells = "(greatest(n * 3, 4) <= least(total1, total2) OR n BETWEEN 4 AND 10)"
         both = f"SELECT *, {tails(given, '1')}, {tails('v', '2')} FROM (SELECT *, n AS mass FROM pairs)"
         found = f"({both}) WHERE ({is_rare('1')} OR {is_rare('2')}) AND {tells}"
     else:

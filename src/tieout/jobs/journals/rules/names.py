@@ -21,6 +21,8 @@ TESTS = {
     "unusual_text": "A text that is rare for the accounts",
     "unusual_shape": "Lines that are unusual for the accounts",
     "out_of_sequence": "Out of step with its neighbours in the numbering",
+    "month_end": "A large entry of a rare kind at the month's end",
+    "undone": "A large entry of a rare kind, and its reversal soon after",
     "expense_to_wbs": "Expense moved to a WBS at the period's end",
     "moved_off_afe": "Cost moved off a well that is over its AFE",
     "closed_wbs": "Posted to a closed WBS",

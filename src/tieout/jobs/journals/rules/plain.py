@@ -7,10 +7,12 @@ from tieout.core.period import Period
 from tieout.core.words import count
 from tieout.jobs.journals.inputs.documents import day_number, day_of, month_number, period_of
 from tieout.jobs.journals.inputs.storing import MONEY
+from tieout.jobs.journals.policy import Policy
 from tieout.jobs.journals.rules.rule import Hit, Rule, Setting, clock_text, hits, starts_a_word, tenths
 from tieout.tables.sql import literal, one_of
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_OTHER_CAPITALS = {"i": "İ", "ß": "ẞ"}
 
 
 def rules(setting: Setting) -> Iterator[Rule]:
@@ -23,9 +25,11 @@ def unbalanced(setting: Setting) -> Rule:
     def says(hit: Hit) -> str:
         debits, credits = hit.doc.debits, hit.doc.credits
         gap = hit.money(abs(debits - credits))
-        return f"Its debits of {hit.money(debits)} and credits of {hit.money(credits)} differ by {gap}."
+        more = " It has lines in another currency too, which are not added to these." * bool(hit.said)
+        return f"Its debits of {hit.money(debits)} and credits of {hit.money(credits)} differ by {gap}.{more}"
 
-    return Rule("unbalanced", lambda: hits("docs WHERE debits <> credits"), says)
+    sql = hits("docs WHERE debits <> credits", said="CASE WHEN is_mixed THEN 'mixed' END")
+    return Rule("unbalanced", lambda: sql, says)
 
 
 def night(setting: Setting) -> Rule:
@@ -51,17 +55,17 @@ def weekend(setting: Setting) -> Rule:
 
 
 def round_amount(setting: Setting) -> Rule:
-    step = setting.policy.round_amount
-    found = (
-        "(SELECT book, document, count(*) AS lines, max(abs(net)) AS size FROM booked "
-        f"WHERE net % CAST({literal(step)} AS {MONEY}) = 0 AND net <> 0 GROUP BY book, document)"
+    step, keys = setting.policy.round_amount, setting.ledger.keys
+    found = keys.with_doc_ids(
+        f"SELECT {keys.of_a_line}, count(*) AS lines, max(abs(net)) AS size FROM booked "
+        f"WHERE net % CAST({literal(step)} AS {MONEY}) = 0 AND net <> 0 GROUP BY 1, 2"
     )
     rounder = " + ".join(f"CASE WHEN size % {literal(step * more)} = 0 THEN 1 ELSE 0 END" for more in (5, 10, 100))
 
     def says(hit: Hit) -> str:
         return f"It has a line of {hit.money(hit.high)}, a multiple of {step:,}."
 
-    return Rule("round_amount", lambda: hits(found, rounder, high="size"), says)
+    return Rule("round_amount", lambda: hits(found, rounder, high="size"), says, weight=80)
 
 
 def _seldom(column: str, most: int) -> str:
@@ -118,12 +122,23 @@ def self_approved(setting: Setting) -> Rule:
     return Rule("self_approved", lambda: sql, says, ("person", "approver"), 130, of="cells")
 
 
+def any_word(policy: Policy) -> str:
+    """A pattern for any of the policy's words, in capitals or not. The engines' own ways to ignore case differ."""
+
+    def either(letter: str) -> str:
+        forms = {letter, letter.upper(), _OTHER_CAPITALS.get(letter, letter)}
+        return f"[{''.join(sorted(one for one in forms if len(one) == 1))}]" if len(forms) > 1 else re.escape(letter)
+
+    words = (*policy.telling_words, *policy.accrual_words)
+    return "|".join("".join(map(either, word.lower())) for word in words) or "$x"
+
+
 def store_worded(setting: Setting) -> None:
     """Keep as `worded` the few lines that may have any of the policy's words, so that all are searched only once."""
-    words = (*setting.policy.telling_words, *setting.policy.accrual_words)
-    pattern = literal("|".join(re.escape(word.lower()) for word in words) or "$x")
-    found = " OR ".join(f"regexp_matches(lower({name}), {pattern})" for name in ("memo", "heading"))
-    setting.engine.store("worded", f"SELECT book, document, memo, heading FROM booked WHERE {found}")
+    found = f"is_worded OR regexp_matches(heading, {literal(any_word(setting.policy))})"
+    keys = setting.ledger.keys
+    lines = keys.with_doc_ids(f"SELECT {keys.of_a_line}, memo, heading FROM booked WHERE {found}")
+    setting.engine.store("worded", f"SELECT doc_id, memo, heading FROM {lines}")
 
 
 def with_words(words: tuple[str, ...]) -> str:
@@ -131,8 +146,8 @@ def with_words(words: tuple[str, ...]) -> str:
     pattern = starts_a_word(words)
     in_line, in_heading = (f"regexp_matches(lower({name}), {pattern})" for name in ("memo", "heading"))
     text = f"min(trim(CASE WHEN {in_line} THEN memo ELSE heading END)) AS words"
-    found = f"FROM worded WHERE {in_line} OR {in_heading} GROUP BY book, document"
-    return f"(SELECT book, document, count(*) AS own_lines, {text} {found})"
+    found = f"FROM worded WHERE {in_line} OR {in_heading} GROUP BY doc_id"
+    return f"(SELECT doc_id, count(*) AS own_lines, {text} {found})"
 
 
 def wording(setting: Setting) -> Iterator[Rule]:
@@ -142,4 +157,4 @@ def wording(setting: Setting) -> Iterator[Rule]:
     telling = f"(SELECT *, count(*) OVER (PARTITION BY {word}) AS uses FROM {with_words(words)})"
     sql = hits(telling, tenths(f"{setting.ledger.documents} / uses"), "own_lines", said="words")
     yield Rule("wording", lambda: sql, lambda hit: f"Its text says '{hit.said}'.", ("memo",), measured=True)
-    yield Rule("wording", lambda: hits("docs WHERE memo IS NULL"), lambda _: "It has no text.", ("memo",), 80)
+    yield Rule("wording", lambda: hits("docs WHERE is_blank"), lambda _: "It has no text.", ("memo",), 80)

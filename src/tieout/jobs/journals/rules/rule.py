@@ -20,12 +20,13 @@ from tieout.tables.sql import Engine, literal
 
 FIGURES = {"n": "BIGINT", "total": "BIGINT", "other": "BIGINT", "low": MONEY, "high": MONEY, "said": "VARCHAR"}
 Rows = Literal["docs", "cells", "profiles"]
-KEYS: dict[Rows, str] = {"docs": "book, document", "cells": "cell", "profiles": ", ".join(PROFILE)}
+KEYS: dict[Rows, str] = {"docs": "doc_id", "cells": "cell", "profiles": ", ".join(PROFILE)}
 
 
 class Doc(NamedTuple):
     """A row of `docs`."""
 
+    doc_id: int
     book: int
     document: str
     lines: int
@@ -78,6 +79,10 @@ class Hit:
 
     def name(self, column: str, number: int) -> str:
         return self.ledger.names[column].get(number, "")
+
+    def book(self, number: int) -> str:
+        """Whichever of a book's company, year and journal the ledger has several of."""
+        return " ".join(self.ledger.telling_parts(number))
 
     def money(self, amount: Decimal) -> str:
         return format_money(amount, self.name("currency", self.doc.currency_id) or None, exact=True)
