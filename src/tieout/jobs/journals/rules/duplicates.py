@@ -1,7 +1,7 @@
 """Documents that have the same accounts and amounts as another, close in time."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from tieout.core.words import count
 from tieout.jobs.journals.rules.rule import Hit, Rule, Setting, hits
@@ -14,11 +14,12 @@ _ORDER = "ORDER BY day_no, entered NULLS LAST, clock NULLS LAST, length(document
 def rules(setting: Setting) -> Iterator[Rule]:
     """The repeat is the one to read, and counts for more than the entry that it repeats."""
     earlier, later = (partial(_says, when=when) for when in ("earlier", "later"))
-    yield Rule("duplicate", lambda: _repeats(setting), earlier, ("day_no",), 115, graded=80)
-    yield Rule("duplicate", lambda: _found("next", "AND last_gap IS NULL"), later, ("day_no",), 70, graded=80)
+    rows = cache(lambda: _store_repeats(setting))
+    yield Rule("duplicate", lambda: _found(rows(), "last"), earlier, ("day_no",), 115, graded=80)
+    yield Rule("duplicate", lambda: _found(rows(), "next", "AND last_gap IS NULL"), later, ("day_no",), 70, graded=80)
 
 
-def _repeats(setting: Setting) -> str:
+def _store_repeats(setting: Setting) -> str:
     """An entry recurs if it is made in several months, and not much more often in this one than in some other."""
     policy, text = setting.policy, setting.ledger.keys.text
     live = "amount > 0 AND day_no IS NOT NULL AND reversal IS NULL"
@@ -76,12 +77,12 @@ def _repeats(setting: Setting) -> str:
     near = f"SELECT * FROM ({paired}) WHERE coalesce(last_gap, next_gap) IS NOT NULL"
     found = f"SELECT *, {seldom} AS seldom FROM ({near})"
     setting.engine.store("repeats", f"WITH twins AS ({twins} WHERE {live}) {found}", "Looking for duplicates")
-    return _found("last")
+    return "repeats"
 
 
-def _found(name: str, more: str = "") -> str:
+def _found(repeats: str, name: str, more: str = "") -> str:
     """The same text says most, then having been keyed apart and not in one batch, then being a pair and not a run."""
-    rows = f"repeats WHERE {name}_gap IS NOT NULL {more}"
+    rows = f"{repeats} WHERE {name}_gap IS NOT NULL {more}"
     return hits(rows, f"{name}_alike + seldom", n=f"{name}_gap", other=f"{name}_alike", said=f"{name}_document")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import cache
 
 from tieout.core.money import minor_digits, rounded
 from tieout.core.words import count
@@ -61,7 +62,7 @@ def _just_under(setting: Setting) -> Rule:
 
 
 def _splits_in_a_day(setting: Setting) -> Iterator[Rule]:
-    """The first rule stores `split` for the second, which finds parts that were also keyed one after another."""
+    """The second rule finds parts that were also keyed one after another."""
     given = setting.policy.approval_limits
     share = Decimal("0.75") if given else Decimal("0.1")
     figures = {"n": "parts", "other": "span", "low": "together", "high": "cap"}
@@ -72,7 +73,8 @@ def _splits_in_a_day(setting: Setting) -> Iterator[Rule]:
     def says_keyed(hit: Hit) -> str:
         return f"{says(hit)} Their numbers lie within {hit.other:,} of each other."
 
-    def sql() -> str:
+    @cache
+    def split() -> str:
         same = f"OVER (PARTITION BY {_ALIKE}, day_no)"
         parts = (
             f"SELECT doc_id, lines, cap, count(*) {same} AS parts, sum(amount) {same} AS together, "
@@ -81,18 +83,21 @@ def _splits_in_a_day(setting: Setting) -> Iterator[Rule]:
         )
         found = f"SELECT * FROM ({parts}) WHERE parts BETWEEN 2 AND {_MOST_PARTS} AND together >= cap"
         setting.engine.store("split", found, "Testing")
+        return "split"
+
+    def sql() -> str:
         # It is the less likely by chance, the more parts there are and the nearer they lie to the limit.
         nearness = tenths("CAST(cap AS DOUBLE) * parts / CAST(cap * parts - together AS DOUBLE)")
-        return hits("split", f"least({nearness}, 70) * parts // 20", "lines", "docs", **figures)
+        return hits(split(), f"least({nearness}, 70) * parts // 20", "lines", "docs", **figures)
 
-    # Equal amounts are more likely a batch of standard charges.
-    keyed = (
-        "parts >= 3 AND span BETWEEN parts - 1 AND parts * 3 AND lowest * 10 >= cap * 9 AND lowest * parts < together"
-    )
-    nearest = f"least({tenths('CAST(cap AS DOUBLE) / CAST(cap - lowest AS DOUBLE)')}, 75) // 5"
-    in_a_row = hits(f"split WHERE {keyed}", nearest, "lines", "docs", **figures)
+    def in_a_row() -> str:
+        keyed = "parts >= 3 AND span BETWEEN parts - 1 AND parts * 3 AND lowest * 10 >= cap * 9"
+        nearest = f"least({tenths('CAST(cap AS DOUBLE) / CAST(cap - lowest AS DOUBLE)')}, 75) // 5"
+        # Equal amounts are more likely a batch of standard charges.
+        return hits(f"{split()} WHERE {keyed} AND lowest * parts < together", nearest, "lines", "docs", **figures)
+
     yield Rule("under_limit", sql, says, ("day_no",), 110 if given else 75)
-    yield Rule("under_limit", lambda: in_a_row, says_keyed, ("day_no",), 130)
+    yield Rule("under_limit", in_a_row, says_keyed, ("day_no",), 130)
 
 
 def _run(setting: Setting) -> Rule:

@@ -1,6 +1,7 @@
 """Large entries of a rare kind: in a month's last days, between busy accounts, soon undone, or with a new name."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from tieout.core.words import count
 from tieout.jobs.journals.inputs.documents import day_number, day_of, period_of
@@ -15,10 +16,10 @@ _SOON = 35  # This is in days.
 
 
 def rules(setting: Setting) -> Iterator[Rule]:
-    """The first rule stores `one_offs` for the others."""
-    yield Rule("unusual_amount", lambda: _between_busy_accounts(setting), _says_busy, weight=90, graded=30)
-    yield Rule("month_end", lambda: _in_the_last_days(setting), _says_late, ("day_no",), 105, graded=30)
-    yield Rule("undone", lambda: _undone(setting), _says_undone, ("day_no",), 95, graded=30)
+    rows = cache(lambda: _store_one_offs(setting))
+    yield Rule("unusual_amount", lambda: _between_busy_accounts(setting, rows()), _says_busy, weight=90, graded=30)
+    yield Rule("month_end", lambda: _in_the_last_days(setting, rows()), _says_late, ("day_no",), 105, graded=30)
+    yield Rule("undone", lambda: _undone(setting, rows()), _says_undone, ("day_no",), 95, graded=30)
     yield Rule("unusual_text", lambda: _round_sums_of_a_rare_name(setting), _says_name, ("memo",), 105)
 
 
@@ -37,8 +38,8 @@ def _sizes(setting: Setting) -> str:
     )
 
 
-def _between_busy_accounts(setting: Setting) -> str:
-    least = setting.policy.least_history
+def _store_one_offs(setting: Setting) -> str:
+    """The name of a table of the large documents whose pair of main accounts few others have."""
     used = "least(sum(made) OVER (PARTITION BY dr), sum(made) OVER (PARTITION BY cr)) AS used"
     flows = f"SELECT *, {used} FROM (SELECT dr, cr, sum(documents) AS made FROM profiles GROUP BY dr, cr)"
     seldom = f"SELECT * FROM ({flows}) WHERE made <= {_SELDOM} AND dr > 0 AND cr > 0"
@@ -50,21 +51,23 @@ def _between_busy_accounts(setting: Setting) -> str:
         f"JOIN ({_sizes(setting)}) USING (currency_id) WHERE band >= typical + {_LARGE}",
         "Testing",
     )
-    return hits(f"one_offs WHERE used >= {least}", "above", n="made", other="used")
+    return "one_offs"
 
 
-def _in_the_last_days(setting: Setting) -> str:
-    return hits(
-        f"({at_months_end(setting, 'one_offs')}) WHERE made <= {_RARE} AND day_no <= last_day", "above", n="made"
-    )
+def _between_busy_accounts(setting: Setting, one_offs: str) -> str:
+    return hits(f"{one_offs} WHERE used >= {setting.policy.least_history}", "above", n="made", other="used")
 
 
-def _undone(setting: Setting) -> str:
+def _in_the_last_days(setting: Setting, one_offs: str) -> str:
+    return hits(f"({at_months_end(setting, one_offs)}) WHERE made <= {_RARE} AND day_no <= last_day", "above", n="made")
+
+
+def _undone(setting: Setting, one_offs: str) -> str:
     """Both of a company's two entries that cancel each other, unless the ledger marks one as a reversal."""
     companies = [(book, company) for book, (company, _, _) in setting.ledger.books.items()]
     setting.engine.load("companies", {"book": "INTEGER", "company": "VARCHAR"}, companies)
     same = "OVER (PARTITION BY company, currency_id, abs(signature))"
-    rows = "one_offs JOIN companies USING (book) WHERE reversal IS NULL AND signature <> 0 AND day_no IS NOT NULL"
+    rows = f"{one_offs} JOIN companies USING (book) WHERE reversal IS NULL AND signature <> 0 AND day_no IS NOT NULL"
     other = f"CASE WHEN document = min(document) {same} THEN max(document) {same} ELSE min(document) {same} END"
     paired = (
         f"SELECT *, count(*) {same} AS alike, sum(sign(signature)) {same} AS left_over, {other} AS other_document, "
