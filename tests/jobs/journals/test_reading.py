@@ -181,6 +181,39 @@ def test_debits_that_are_written_negative_and_credits_positive(tmp_path):
     assert (sums(result), result["tests"]["unbalanced"]["documents"]) == ({"USD": ("12.25", "11.25")}, 1)
 
 
+@pytest.mark.parametrize(("debit", "credit"), [(1, 1), (1, -1), (-1, 1)])
+def test_a_column_with_minus_signs_throughout_may_hold_a_negative_posting(tmp_path, debit, credit):
+    rows = [
+        line
+        for number, size in enumerate((500, 700, -200))
+        for line in (f"{number},6100,{size * debit},", f"{number},2100,,{size * credit}")
+    ]
+    result = review(save(tmp_path, rows, header="Document,Account,Debit,Credit"))
+    assert (sums(result), result["tests"]["unbalanced"]["documents"]) == ({None: ("1000.00", "1000.00")}, 0)
+    assert ("negative_postings" in codes(result)) == (debit != credit)
+
+
+@pytest.mark.parametrize("written", ["usd ", "USD.", "\uff35\uff33\uff24", "US Dollar", "US dollars", "US$"])
+def test_a_currency_is_one_however_it_is_written(tmp_path, written):
+    parts = entry(1, "5.25"), entry(2, "7.00", currency=written), entry(3, "9.00", currency="Euro")
+    result = review(save(tmp_path, *parts))
+    assert sums(result) == {"USD": ("12.25", "12.25"), "EUR": ("9.00", "9.00")}
+    assert "unknown_currencies" not in codes(result)
+
+
+@pytest.mark.parametrize("written", ["UDS", "$"])
+def test_a_text_that_names_no_one_currency_is_totalled_apart_with_a_warning(tmp_path, written):
+    result = review(save(tmp_path, entry(1, "5.25", currency="CAD"), entry(2, "7.00", currency=written)))
+    assert sums(result) == {"CAD": ("5.25", "5.25"), written: ("7.00", "7.00")}
+    [text] = [note["text"] for note in result["coded_notes"] if note["code"] == "unknown_currencies"]
+    assert f"2 lines whose currency is no ISO code or name, such as '{written}'" in text
+
+
+def test_a_column_of_hundreds_of_currencies_is_refused(tmp_path):
+    with pytest.raises(InputError, match="column Currency: It has 301 different values"):
+        review(save(tmp_path, *(entry(n, "5.25", currency=f"C{n}") for n in range(301))))
+
+
 def test_yen_with_decimals_in_a_raw_table_are_hundreds(tmp_path):
     rows = [
         f"{company},1,{account},{sign}{amount},{code}"

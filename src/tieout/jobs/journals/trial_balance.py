@@ -17,6 +17,7 @@ from tieout.jobs.journals.inputs.columns import BALANCES
 from tieout.jobs.journals.inputs.documents import Ledger
 from tieout.jobs.journals.inputs.intake import Intake
 from tieout.tables import Table, id_key
+from tieout.tables.currencies import code_or_sign
 from tieout.tables.keys import whole_code
 from tieout.tables.sql import Engine
 
@@ -143,7 +144,8 @@ def _stated(tables: Sequence[Table], by_company: bool, by_currency: bool, curren
                     fix = "Fill it in, or label the row Total."
                     problems.add("The balance has no account.", fix, table.location(index), code="missing_account")
                 continue
-            company, code = company if by_company else None, (code or "").upper() or None if by_currency else currency
+            company = company if by_company else None
+            code = code_or_sign(code or "") or None if by_currency else currency
             key = _key(company), code or "", _key(account)
             if (other := owners.setdefault((key, *when, texts[1][index]), source)) is not source:
                 cause = f"Account {account} has balances here and in {other.file}."

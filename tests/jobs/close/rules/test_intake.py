@@ -109,3 +109,10 @@ def test_two_kinds_of_dollar_are_two_currencies(close):
 def test_a_header_in_reais_is_not_in_dollars(close):
     with pytest.raises(InputError, match=r"BRL in itd\.csv and USD in vow\.csv"):
         close(master=MASTER, itd="wbs,ITD (R$) | A,10", vow="wbs,VOW (US$) | A,25")
+
+
+def test_a_currency_that_is_written_by_its_name_counts(close):
+    with pytest.raises(InputError, match=r"EUR in itd\.csv.* and USD in vow\.csv"):
+        close(master=MASTER, itd="wbs,itd,currency | A,10,Euro", vow="wbs,vow,currency | A,25,US Dollar")
+    result = close(master=MASTER, itd="wbs,itd,currency | A,10,Euro", vow="wbs,vow,currency | A,25,eur.")
+    assert (result.currency, result.totals.gross_accrual) == ("EUR", 15)

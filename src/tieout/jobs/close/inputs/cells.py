@@ -19,8 +19,8 @@ from tieout.core.words import count
 from tieout.jobs.close.inputs.layouts import PHASE_PREFIXES
 from tieout.jobs.close.rules.model import Entry, LeftOut, Measure, Phase
 from tieout.tables import Table, header_key
+from tieout.tables.currencies import code_or_sign
 from tieout.tables.dates import parse_date
-from tieout.tables.numbers import SHARED_SIGNS, currency_code
 
 _T = TypeVar("_T")
 _PHASES = {word: phase for phase, words in PHASE_PREFIXES.items() for word in words}
@@ -147,7 +147,7 @@ class Intake:
     def record_currencies(self, table: Table, column: str) -> None:
         written = [table.currency(column), *table.texts("currency")]
         for currency in dict.fromkeys(written):
-            code = currency_code(currency.upper()) if currency and currency not in SHARED_SIGNS else ""
+            code = code_or_sign(currency or "")
             if len(code) == 3 and code.isalpha() and code not in self.currencies:
                 index = written.index(currency) - 1
                 self.currencies[code] = place_of(table) if index < 0 else table.location(index, "currency")

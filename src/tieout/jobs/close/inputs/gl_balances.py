@@ -21,9 +21,9 @@ from tieout.jobs.close.rules.companies import company_key
 from tieout.jobs.close.rules.model import GlBalance, GlBalances
 from tieout.jobs.close.rules.policy import Policy
 from tieout.tables import ReadOptions, Sheet, Table, cell_text, header_key
+from tieout.tables.currencies import code_or_sign
 from tieout.tables.headers import is_value
 from tieout.tables.keys import whole_code
-from tieout.tables.numbers import SHARED_SIGNS, currency_code
 from tieout.tables.sheet import filled, text_at
 from tieout.tables.totals import Label, label_of
 
@@ -169,7 +169,7 @@ class GlReader:
         if not (self.policy.currency or self.intake.currencies or self.intake.ledger_currency):
             return None  # The close's currency is only assumed.
         written = (table.currency(column), *(_texts(table, "currency", index) for index in own))
-        codes = {currency_code(text.upper()) for text in written if text and text not in SHARED_SIGNS}
+        codes = {code_or_sign(text) for text in written if text}
         return listed(sorted(code for code in codes if re.fullmatch("[A-Z]{3}", code) and code != self.currency))
 
     def _amounts(self, table: Table, own: Sequence[int], terms: dict[str, int]) -> dict[int, Decimal]:

@@ -15,6 +15,7 @@ from tieout.jobs.close.inputs.ledger import LEADING_LEDGER, TREATMENTS, Treatmen
 from tieout.jobs.close.inputs.ledger_wbs import WbsIndex
 from tieout.jobs.close.rules.model import Entry, LeftOut, Phase
 from tieout.tables import id_key
+from tieout.tables.currencies import code_or_sign
 
 _NOT_POSTINGS = (Treatment.SUBTOTAL, Treatment.OTHER_LEDGER, Treatment.NOT_ACTUAL)
 _MOST_SUBTOTAL_LEVELS = 5
@@ -100,9 +101,9 @@ def _one_currency(sums: Sequence[LineSum]) -> str | None:
     lines: Counter[str] = Counter()
     files: dict[str, dict[str, None]] = defaultdict(dict)
     for part in sums:
-        if part.currency and part.treatment not in _NOT_POSTINGS:
-            lines[part.currency.upper()] += part.lines
-            files[part.currency.upper()][part.source.file] = None
+        if (code := code_or_sign(part.currency or "")) and part.treatment not in _NOT_POSTINGS:
+            lines[code] += part.lines
+            files[code][part.source.file] = None
     if len(lines) > 1:
         found = listed(f"{code} ({count(n, 'line')} in {listed(files[code], 3)})" for code, n in sorted(lines.items()))
         fix = "Export the amounts in one currency, such as the controlling area's."

@@ -19,8 +19,9 @@ from tieout.jobs.depreciation.inputs.months import first_days, periods_in, repor
 from tieout.jobs.depreciation.inputs.sources import DATES
 from tieout.jobs.depreciation.inputs.words import LONGEST_LIFE, Life, life_in
 from tieout.tables import id_key
+from tieout.tables.currencies import code_of
 from tieout.tables.headers import is_value
-from tieout.tables.numbers import CURRENCY_SIGNS, currency_code, is_currency_code, parse_share
+from tieout.tables.numbers import currency_code, is_currency_code, parse_share
 from tieout.tables.sheet import filled
 from tieout.tables.totals import label_of, subject_of
 
@@ -128,14 +129,7 @@ def _share(text: str, *, in_percent: bool) -> Fraction | None:
 
 
 def _currency(text: str) -> str | None:
-    from babel.numbers import get_currency_name, list_currencies
-
-    code = CURRENCY_SIGNS.get(text, text.upper())
-    if is_currency_code(code):
-        return code
-    # NetSuite writes a currency's name.
-    names = {get_currency_name(one, locale="en_US").casefold(): one for one in sorted(list_currencies())}
-    return names.get(text.casefold()) or names.get(text.casefold().removesuffix("s"))
+    return code if is_currency_code(code := code_of(text)) else None
 
 
 def _unit_written(source: InputTable, columns: dict[str, list[Any]]) -> Decimal:

@@ -16,6 +16,7 @@ from tieout.jobs.fees.statements import column_words
 from tieout.jobs.fees.statements.column_words import words_of
 from tieout.jobs.fees.vendor_names import is_mentioned
 from tieout.tables import Column, Layout, ReadOptions, Sheet, Table, cell_text, find_tables, is_pdf, read_sheets
+from tieout.tables.currencies import code_of
 from tieout.tables.headers import is_value
 from tieout.tables.layout import Kind
 from tieout.tables.numbers import currency_code, sign_of
@@ -182,7 +183,7 @@ def _statement(table: Table, path: Path) -> BankStatement | None:
     if not (dated := list(filter(None, days))):
         return None
     whole = _currency(table, path)
-    currencies = [currency_code(text.upper()) if text else whole for text in table.texts("currency")]
+    currencies = [code_of(text or "") or whole for text in table.texts("currency")]
     credits_ = tuple(
         Credit(table.location(index), day, currency, amount, text)
         for index, (day, currency, amount, text) in enumerate(

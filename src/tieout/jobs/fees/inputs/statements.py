@@ -33,8 +33,8 @@ from tieout.jobs.fees.statements.sections import (
     transactions_among,
 )
 from tieout.jobs.fees.statements.store import StatementTable
-from tieout.jobs.fees.statements.units import code_of
 from tieout.tables import NotATable, find_files, find_tables, is_pdf, likely_header, read_sheets
+from tieout.tables.currencies import code_of
 from tieout.tables.sql import Engine, Scan, Source, open_engine
 
 _HEAD_ROWS = 200

@@ -8,7 +8,7 @@ from typing import Literal
 from tieout.jobs.fees.statements import row_words
 from tieout.jobs.fees.statements.reading import TableReading
 from tieout.jobs.fees.statements.row_words import RowWords
-from tieout.jobs.fees.statements.units import SYMBOLS, code_of
+from tieout.tables.currencies import OTHER_FORMS, code_of
 from tieout.tables.sql import Field, literal
 
 _COMMON_TEXTS = 6
@@ -45,7 +45,7 @@ class StatementCells:
 
     def code(self, position: int) -> str:
         seen = {text.upper(): code_of(text) for text in self._sample.texts(position) if code_of(text) != text.upper()}
-        known = _whens((text, code or None) for text, code in (SYMBOLS | seen).items())
+        known = _whens((text, code or None) for text, code in (OTHER_FORMS | seen).items())
         general = f"CASE upper({{0}}) {known} ELSE upper({{0}}) END"
         return self._mapped(position, lambda text: code_of(text) or None, general)
 

@@ -11,7 +11,7 @@ from tieout.jobs.fees.statements import row_words
 from tieout.jobs.fees.statements.arithmetic import fee_sums
 from tieout.jobs.fees.statements.reading import TableReading
 from tieout.jobs.fees.statements.sample import FirstRows
-from tieout.jobs.fees.statements.units import code_of
+from tieout.tables.currencies import code_of
 
 
 def read_as(reading: TableReading) -> tuple[tuple[str, str], ...]:

@@ -10,7 +10,8 @@ from tieout.jobs.fees.statements import row_words
 from tieout.jobs.fees.statements.arithmetic import fee_sums, has_fixed_part
 from tieout.jobs.fees.statements.identity import MoneyColumns
 from tieout.jobs.fees.statements.sample import FirstRows
-from tieout.jobs.fees.statements.units import Units, code_of
+from tieout.jobs.fees.statements.units import Units
+from tieout.tables.currencies import code_of
 from tieout.tables.numbers import is_currency_code
 
 # Where fees are on rows of their own, these words tell their parts.

@@ -20,8 +20,9 @@ from tieout.jobs.fees.statements.rivals import require_plausible
 from tieout.jobs.fees.statements.sample import FirstRows
 from tieout.jobs.fees.statements.stages import stage_column
 from tieout.jobs.fees.statements.subtotals import Subtotals, find_subtotals
-from tieout.jobs.fees.statements.units import Units, choose_units, code_of
+from tieout.jobs.fees.statements.units import Units, choose_units
 from tieout.tables import cell_text
+from tieout.tables.currencies import code_of
 from tieout.tables.dates import parse_date
 from tieout.tables.numbers import is_currency_code, sign_of
 

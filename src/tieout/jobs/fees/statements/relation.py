@@ -15,7 +15,7 @@ from tieout.jobs.fees.statements import row_words
 from tieout.jobs.fees.statements.cells import StatementCells, listed
 from tieout.jobs.fees.statements.lines import TransactionSql
 from tieout.jobs.fees.statements.reading import TableReading
-from tieout.jobs.fees.statements.units import code_of
+from tieout.tables.currencies import code_of
 from tieout.tables.sql import literal, one_of
 
 DETAILS = {

@@ -1,23 +1,18 @@
 """The currency that a statement's amounts are in, and whether they are written in minor units."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
 
 from tieout.core.money import format_money, is_usually_whole, minor_digits
 from tieout.core.questions import DecisionNeeded, Option, Question
 from tieout.jobs.fees.statements.column_words import AMOUNT, CURRENCY, FEE, words_of
 from tieout.jobs.fees.statements.model import StatementOptions
 from tieout.jobs.fees.statements.sample import FirstRows
-from tieout.tables.numbers import CURRENCY_SIGNS, is_currency_code
+from tieout.tables.currencies import code_of
+from tieout.tables.numbers import is_currency_code
 from tieout.tables.sheet import filled
 
-SYMBOLS = CURRENCY_SIGNS | {
-    "ZŁ": "PLN", "EURO": "EUR", "RMB": "CNY", "978": "EUR", "840": "USD", "826": "GBP", "392": "JPY",
-    "-": "", "--": "", "N/A": "",
-}  # fmt: skip
 _MINOR = re.compile(r"\b(cents|centavos|paise|pence|kobo|ore|minor)\b")
 _TITLE = re.compile(
     r"(?i:(?:amounts|figures|values|beträge)(?: are)?(?: shown| stated)? in|currency:?|währung:?) +([A-Z]{3})\b"
@@ -44,20 +39,6 @@ class Units:
         if code in self.hundredths_except:  # The vendor counts thousandths where there are any, and else whole units.
             return "100" if minor_digits(code) == 2 else "1"
         return f"{Decimal(1).scaleb(minor_digits(code or None) - 2):f}"
-
-
-def code_of(text: str) -> str:
-    """`eur`, `€` and `Euros` are EUR, and a dash is nothing. Other text is returned in capitals."""
-    code = unicodedata.normalize("NFKC", text).upper().strip(" .")
-    return SYMBOLS.get(code, _by_name().get(code.removesuffix("S"), code) if len(code) > 4 else code)
-
-
-@cache
-def _by_name() -> dict[str, str]:
-    from babel import Locale
-
-    names = {name.upper().removesuffix("S"): code for code, name in Locale("en").currencies.items()}
-    return names | {"POUND STERLING": "GBP", "STERLING": "GBP"}
 
 
 def choose_units(

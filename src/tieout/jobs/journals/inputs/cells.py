@@ -42,7 +42,7 @@ def store_cells(engine: Engine, lines: Lines) -> Numbered:
     found = " UNION ALL ".join(f"SELECT '{n}', {n}_id, min({n}) FROM cells WHERE {n}_id > 0 GROUP BY 2" for n in CODED)
     names: dict[str, dict[int, str]] = {name: {} for name in CODED}
     for name, number, text in engine.query(found):
-        names[name][number] = text.upper() if name == "currency" else text
+        names[name][number] = text
     if len(names["account"]) >= MOST_ACCOUNTS:
         cause = f"The ledger has {MOST_ACCOUNTS:,} accounts or more, so the wrong column may be read as the account."
         fix = "Name the right one under [journals.columns] in tieout.toml."

@@ -55,8 +55,8 @@ def _store_judged(engine: Engine, key: str, tables: Sequence[Stored]) -> None:
     them, it was cut between two lines that are alike.
     """
     dated = ", posted" * all("posted" in table.columns for table in tables)
-    named = engine.query("SELECT max(trim(currency)) FROM keyed GROUP BY source")
-    currency = ", upper(trim(currency))" * all(code for (code,) in named)
+    named = engine.query("SELECT max(currency) FROM keyed GROUP BY source")
+    currency = ", currency" * all(code for (code,) in named)
     alike = f"{key}, ltrim(trim(account), '0'), debit, credit{dated}{currency}"
     engine.store(
         "shared_lines",

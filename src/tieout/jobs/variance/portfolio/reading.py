@@ -20,8 +20,8 @@ from tieout.jobs.variance.portfolio.dates import AsOf
 from tieout.jobs.variance.portfolio.headers import report_before
 from tieout.kernel.job import FileRole
 from tieout.tables import Column, Layout, Sheet, Table, cell_text, find_tables, header_key, read_sheets
+from tieout.tables.currencies import code_of
 from tieout.tables.headers import is_value
-from tieout.tables.numbers import currency_code
 
 ROLE = "forecasts"
 _MOST_GROUPS, _LONGEST_LABEL = 60, 80
@@ -167,7 +167,7 @@ def _rows(table: Table, found: Candidates, columns: Columns, intake: Intake) -> 
                     *(project, as_of, amounts[row], table.location(row, name)),
                     completion=completions[row],
                     name=names[row],
-                    currency=money and currency_code(money).upper(),
+                    currency=code_of(money or "") or None,
                     others=others[row],
                     fault=faults.get(row),
                 )
