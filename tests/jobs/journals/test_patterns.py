@@ -63,6 +63,21 @@ def test_a_share_is_not_rare_beside_common_ones_nor_in_another_currency_nor_in_a
     assert result["tests"]["unusual_shape"]["documents"] == 0
 
 
+def test_a_negative_posting_counts_for_its_size_and_undoes_an_entry(tmp_path):
+    usual = [
+        f"{n},2026-01-{n % 28 + 1:02d},6100,{100 + n}.10,\n{n},2026-01-{n % 28 + 1:02d},2100,,{100 + n}.10"
+        for n in range(60)
+    ]
+    made = ["70,2026-01-30,1200,9100.50,", "70,2026-01-30,4000,,9100.50"]
+    undone = ["71,2026-02-02,1200,-9100.50,", "71,2026-02-02,4000,,-9100.50"]
+    moved = ["72,2026-01-31,6100,-8200.25,", "72,2026-01-31,1500,8200.25,"]
+    result = review(save(tmp_path, usual, made, undone, moved, header="Document,Date,Account,Debit,Credit"))
+    assert "it reverses document 70, dated 3 days earlier" in reasons(result, 71)["undone"]
+    assert reasons(result, 72)["month_end"].startswith("8,200.25 is large here")
+    assert result["tests"]["unbalanced"]["documents"] == 0
+    assert result["population"]["currencies"][0]["debits"] == "7776.00"  # This is 60 times 129.60.
+
+
 def test_a_fixed_charge_that_is_a_cent_higher_is_not_unusual(tmp_path):
     """A band ends between these two amounts."""
     rent = [entry(n, "1096.50" if n == 6 else "1096.49", day=f"2026-0{n}-14") for n in range(1, 7)]

@@ -214,6 +214,17 @@ def test_a_column_of_hundreds_of_currencies_is_refused(tmp_path):
         review(save(tmp_path, *(entry(n, "5.25", currency=f"C{n}") for n in range(301))))
 
 
+@pytest.mark.parametrize(
+    "names", [("PreparerID", "ApproverName", "JEDescription"), ("created_by_login", "Checker ID", "Trx Desc")]
+)
+def test_a_user_or_text_is_known_among_words_that_say_nothing_more(tmp_path, names):
+    header = f"Document,Account,Amount,Account Description,{','.join(names)}"
+    rows = ["1,6100,5.25,Freight,ANN,ann,Plug", "1,2100,-5.25,Payables,ANN,ann,Plug"]
+    rows += ["2,6100,7.25,Freight,ANN,BOB,Diesel", "2,2100,-7.25,Payables,ANN,BOB,Diesel"]
+    found = reasons(review(save(tmp_path, rows, header=header)), 1)
+    assert (found["self_approved"], found["wording"]) == ("ANN both prepared and approved it.", "Its text says 'Plug'.")
+
+
 def test_yen_with_decimals_in_a_raw_table_are_hundreds(tmp_path):
     rows = [
         f"{company},1,{account},{sign}{amount},{code}"

@@ -49,6 +49,7 @@ PHRASES = {
     "Other names for these can be given under [journals.columns] in tieout.toml.": (
         "Columns with other names can be chosen on the Files page."
     ),
+    "name it under [journals.columns] in tieout.toml.": "choose it on the Files page.",
     "Name the right one under [journals.columns] in tieout.toml.": "Choose the right one on the Files page.",
     "name it as document_number under [journals.columns] in tieout.toml.": "choose it on the Files page.",
     "name it as journal_code under [journals.columns] in tieout.toml.": ("choose it as the journal on the Files page."),

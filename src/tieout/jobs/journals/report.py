@@ -13,6 +13,7 @@ from tieout.jobs.journals.review import Review
 from tieout.jobs.journals.rules.running import TestRun
 
 TITLE = "Journal entry review"
+_UNDER_ANOTHER_NAME = "If the ledger has such a column, name it under [journals.columns] in tieout.toml."
 SCORING = (
     "A reason earns a point for each doubling of its rarity in this ledger. An entry scores its best reason, part of "
     "each other, and a little for its size, less a little for each lookalike above it. Unusual does not mean wrong. "
@@ -172,6 +173,7 @@ def _tests(review: Review) -> Report:
     blocks: list[Block] = [Grid("Tests", columns | {"Listed": "count"}, rows), Paragraph(SCORING, "muted")]
     if lacking := [(test.name, test.wants) for test in review.tests if test.wants]:
         blocks.append(Grid("Tests that could not run", {"Test": "id", "It needs": "text"}, lacking))
+        blocks.append(Paragraph(_UNDER_ANOTHER_NAME, "muted"))
     return Report("Tests", blocks=blocks)
 
 

@@ -123,10 +123,14 @@ COLUMNS = {
         "user",
         "text",
         "USNAM, Entered By, User Name, User ID, Created By, Created By User, Accounting Doc Created By User, "
-        "Journal Entry Created By, Prepared By, Preparer, Posted By, Benutzername, Benutzer, Utilisateur, "
-        "Usuario, OPRID, Last Modified By",
+        "Journal Entry Created By, Prepared By, Preparer, Posted By, Poster, Maker, Keyed By, Input By, "
+        "Benutzername, Benutzer, Utilisateur, Usuario, OPRID, Last Modified By",
     ),
-    "approver": _column("approver", "text", "Approved By, Approver ID, Authorized By, Reviewed By, PPNAM, Parked By"),
+    "approver": _column(
+        "approver",
+        "text",
+        "Approved By, Approver ID, Authorized By, Authorised By, Reviewed By, Checker, PPNAM, Parked By",
+    ),
     "kind": _column(
         "document_type",
         "text",
@@ -139,7 +143,7 @@ COLUMNS = {
         "line_text",
         "text",
         "SGTXT, JE Line Description, EcritureLib, Item Text, Document Item Text, Line Description, Text, Description, "
-        "Memo, Memo/Description, Narrative, Narration, Buchungstext, Libellé, Line Memo, Line Descr, "
+        "Memo, Memo/Description, Narrative, Narration, Buchungstext, Libellé, Line Memo, Line Descr, Desc, Descr, "
         "Trans Description, Details, Label, Concepto, Omschrijving",
     ),
     "heading": _column(
@@ -160,6 +164,10 @@ COLUMNS = {
     "ledger": _column("source_ledger", "text", "RLDNR, Ledger"),
     "status": _column("document_status", "text", f"{SAP_STATUSES}, Posting Status, Journal Status, Status"),
 }
+# These columns are also known by one of their names with words around it that say nothing more, as in `PreparerID`.
+LOOSELY_NAMED = ("person", "approver", "memo", "clock")
+IDLE_BEFORE = "je|jnl|journal|entry|document|doc|transaction|trans|trx|txn|line"
+IDLE_AFTER = "id|name|fullname|code|user|login|email|text"
 _HEADER_KEYS = ("document", "company", "fiscal_year")
 OF_A_HEADER = (
     *("period", "posted", "dated", "entered", "clock", "person", "approver", "kind", "program", "heading"),

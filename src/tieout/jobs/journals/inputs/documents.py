@@ -26,6 +26,7 @@ _FIRST_WORD = (
     "CASE WHEN regexp_matches(words, '^[A-Za-z]{3,} ') THEN left(words, instr(words, ' ') - 1) "
     "ELSE regexp_extract(words, '\\p{L}{3,}', 0) END"
 )
+_MOVED = f"CAST(greatest(sum(greatest(net, 0)), sum(greatest(-net, 0))) AS {MONEY})"
 _LARGEST_DOCUMENT = 10**14
 _MOST_CENTS = 9 * 10**12  # Lines are put in order of size up to this.
 _PRIME = 2**31 - 1
@@ -117,7 +118,7 @@ def reduce_lines(engine: Engine, lines: Lines, year_start: int, intake: Intake) 
 def _refuse_too_large(engine: Engine, lines: Lines) -> None:
     if engine.query("SELECT sum(abs(debits) + abs(credits)) FROM cells")[0][0] < _LARGEST_DOCUMENT:
         return
-    size = "greatest(abs(sum(debit)), abs(sum(credit)), abs(sum(net)))"
+    size = "greatest(abs(sum(debit)), abs(sum(credit)), sum(greatest(net, 0)), sum(greatest(-net, 0)))"
     large = f"SELECT document, min(source) FROM booked GROUP BY book, document HAVING {size} >= {_LARGEST_DOCUMENT}"
     for document, source in engine.query(f"{large} ORDER BY 1, 2 LIMIT 1"):
         cause = f"The lines of document {document} add up to {_LARGEST_DOCUMENT:,} or more, which is past the limit."
@@ -153,7 +154,8 @@ def _store_docs(engine: Engine, lines: Lines, keys: Keys, has_periods: bool, by_
 
     Documents with the same accounts and amounts have the same `signature`, and a reversal has its negative.
     With `mixes`, the lines are not all in one currency. What is the same for every document is not stored, and the
-    debits and credits are stored as the larger, `amount`, and their difference, `excess`, which is nearly always 0.
+    debits and credits are stored as the `larger` and their difference, `excess`, which is nearly always 0.
+    `amount` is the larger too, but that a negative posting counts for its size on the other side.
     """
     columns = lines.columns
     periods = "LEFT JOIN periods ON fiscal_year = p_year AND period = p_period" * has_periods
@@ -199,6 +201,8 @@ def _store_docs(engine: Engine, lines: Lines, keys: Keys, has_periods: bool, by_
         *either(has_periods, "period_month", "max(period_month)", no_number),
     ]
     sides = [f"CAST(sum({side}) AS {MONEY}) AS {side}s" for side in ("debit", "credit")]
+    has_negatives = bool(engine.query("SELECT 1 FROM cells WHERE debits < 0 OR credits < 0 LIMIT 1"))
+    sides += [f"{_MOVED} AS moved"] * has_negatives
     latest = [*(largest(name, "DATE") for name in DATES), largest("clock", "INT"), largest("reversal", "VARCHAR")]
     latest.append(f"NULLIF(min(sized) // {MOST_ACCOUNTS}, {_MOST_CENTS}) AS least_cents")
     latest += [f"max({name}) AS {name}" for name in ("memo", "heading") if name in columns]
@@ -210,7 +214,8 @@ def _store_docs(engine: Engine, lines: Lines, keys: Keys, has_periods: bool, by_
     day = f"coalesce({', '.join(known)})" if known[1:] else known[0]
     texts = [f"CASE WHEN {n} >= '!' THEN {n} ELSE {tidy(n)} END" for n in ("memo", "heading") if n in columns]
     text = f"coalesce({', '.join([*texts, no_text])})"
-    once = f"SELECT *, greatest(debits, credits) AS amount, {text} AS words, {month(day)} AS day_month FROM ({grouped})"
+    amount = "moved" if has_negatives else "greatest(debits, credits)"
+    once = f"SELECT *, {amount} AS amount, {text} AS words, {month(day)} AS day_month FROM ({grouped})"
     is_time = "clock BETWEEN 0 AND 240000 AND clock % 10000 < 6000 AND clock % 100 < 60"
     reversal = "CASE WHEN NOT regexp_matches(reversal, '(?i)^ *(0*|n|no|false) *$') THEN trim(reversal) END"
     months = ["period_month", month("posted")][:: 1 if by_period else -1]
@@ -218,6 +223,7 @@ def _store_docs(engine: Engine, lines: Lines, keys: Keys, has_periods: bool, by_
         key,
         *(value.rpartition(" AS ")[2] for value in added),
         f"amount, CAST(debits - credits AS {MONEY}) AS excess",
+        *either(has_negatives, "larger", "greatest(debits, credits)", "amount"),
         f"{_band('amount')} AS band, {_ending('amount')} AS ending, day_month",
         f"CAST((least_cents * 200 // NULLIF({cents('amount')}, 0) + 1) // 2 AS INT) AS least_share",
         *(one for name in DATES for one in either(name in columns, name, days(name), no_number)),
@@ -231,8 +237,8 @@ def _store_docs(engine: Engine, lines: Lines, keys: Keys, has_periods: bool, by_
     pieces = [f"WITH piece AS (SELECT * FROM coded WHERE {within}) {sql}" for within in ranges]
     engine.store_each({"added": pieces}, "Adding up the documents")
     rest = "".join(f", {value} AS {name}" for name, value in fixed.items())
-    debits = f"CAST(amount + least(excess, 0) AS {MONEY}) AS debits"
-    credits = f"CAST(amount - greatest(excess, 0) AS {MONEY}) AS credits"
+    debits = f"CAST(larger + least(excess, 0) AS {MONEY}) AS debits"
+    credits = f"CAST(larger - greatest(excess, 0) AS {MONEY}) AS credits"
     whole = keys.documents(engine, "added", key, rest)
     engine.view("summed", f"SELECT *, {debits}, {credits}, {day} AS day_no FROM ({whole})")
 
@@ -252,17 +258,16 @@ def _ending(amount: str) -> str:
 def _part_currencies(engine: Engine) -> None:
     """A document in several currencies is given the figures of one: that which balances least, or else the largest."""
     parts = (
-        "SELECT book, document, currency_id, sum(debit) AS debits, sum(credit) AS credits FROM coded "
-        "JOIN (SELECT book, document FROM summed WHERE is_mixed) USING (book, document) GROUP BY ALL"
+        f"SELECT book, document, currency_id, sum(debit) AS debits, sum(credit) AS credits, {_MOVED} AS amount "
+        "FROM coded JOIN (SELECT book, document FROM summed WHERE is_mixed) USING (book, document) GROUP BY ALL"
     )
-    order = "PARTITION BY book, document ORDER BY abs(debits - credits) DESC, debits DESC, currency_id"
+    order = "PARTITION BY book, document ORDER BY abs(debits - credits) DESC, amount DESC, debits DESC, currency_id"
     engine.store("parts", f"SELECT * FROM (SELECT *, row_number() OVER ({order}) AS n FROM ({parts})) WHERE n = 1")
     if not engine.query("SELECT count(*) FROM parts")[0][0]:
         engine.view("parted", "SELECT * FROM summed")
         return
-    own = {"debits": "p.debits", "credits": "p.credits", "amount": "greatest(p.debits, p.credits)"}
-    values = [f"CAST(coalesce({value}, d.{name}) AS {MONEY}) AS {name}" for name, value in own.items()]
-    amount = "coalesce(greatest(p.debits, p.credits), d.amount)"
+    values = [f"CAST(coalesce(p.{name}, d.{name}) AS {MONEY}) AS {name}" for name in ("debits", "credits", "amount")]
+    amount = "coalesce(p.amount, d.amount)"
     values += [f"{_band(amount)} AS band", f"{_ending(amount)} AS ending"]
     others = (
         "book document doc_id key_number number digits lines person_id kind_id unit_id repeats_lines dr cr least_id "

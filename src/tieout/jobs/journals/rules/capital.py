@@ -129,7 +129,7 @@ def _unreversed(setting: Setting) -> str:
     """An accrual of the ledger's last month cannot have been reversed yet."""
     last = max(month for month in setting.ledger.months if month)
     worded = f"docs JOIN {with_words(setting.policy.accrual_words)} USING (doc_id)"
-    live = f"month_no < {last} AND reversal IS NULL AND amount > 0 AND NOT regexp_matches(lower(words), '{_REVERSING}')"
+    live = f"month_no < {last} AND reversal IS NULL AND debits > 0 AND NOT regexp_matches(lower(words), '{_REVERSING}')"
     setting.engine.store("accruals", f"SELECT doc_id, lines, signature, day_no, words FROM {worded} WHERE {live}")
     alike = (
         "SELECT signature, count(*) AS made, max(day_no) AS last_day FROM docs "

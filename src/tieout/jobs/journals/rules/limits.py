@@ -11,8 +11,9 @@ from tieout.jobs.journals.rules.rule import Hit, Rule, Setting, hits, tenths
 from tieout.tables.sql import literal
 
 COMMON_LIMITS = tuple(Decimal(thousands * 1_000) for thousands in (5, 10, 25, 50, 100, 250, 500, 1_000))
-# A run of three is strong enough evidence for a small firm's limits to be tried too, though not in yen.
+# A run of three is strong enough evidence for less common limits to be tried too, though no small ones in yen.
 _SMALL_LIMITS = tuple(Decimal(limit) for limit in (500, 1_000, 1_500, 2_000, 2_500, 3_000))
+_RARER_LIMITS = tuple(Decimal(limit) for limit in (7_500, 15_000, 20_000, 30_000, 75_000))
 _ALIKE = "book, person_id, currency_id, dr, cr, word, cap"
 _MOST_PARTS, _LONGEST_RUN, _DAYS_APART = 6, 20, 5
 _RUN_SHARE = Decimal("0.2")
@@ -43,6 +44,7 @@ def _limit(setting: Setting, hit: Hit) -> str:
 def _parts(setting: Setting, hit: Hit, days: str, share: Decimal) -> str:
     by = f" by {hit.name('person', hit.doc.person_id)}" if hit.doc.person_id else ""
     text = f" and the first word '{hit.doc.word}'" if hit.doc.word else " and no words of text"
+    text *= "memo" in setting.ledger.has
     parts = f"{hit.n:,} entries{by} dated {days} with the same main accounts{text}"
     size = f"each for at least {hit.money(rounded(hit.high * (1 - share)))} but under {_limit(setting, hit)}"
     return f"One of {parts}, {size}. Together they are {hit.money(hit.low)}."
@@ -106,7 +108,7 @@ def _run(setting: Setting) -> Rule:
     has_cents = all(map(minor_digits, setting.ledger.names["currency"].values()))
 
     def sql() -> str:
-        near = _under(given or (*_SMALL_LIMITS * has_cents, *COMMON_LIMITS), _RUN_SHARE)
+        near = _under(given or (*_SMALL_LIMITS * has_cents, *_RARER_LIMITS, *COMMON_LIMITS), _RUN_SHARE)
         columns = f"doc_id, lines, day_no, amount, {_ALIKE}"
         few = f"SELECT {_ALIKE}, count(*) AS alike FROM near GROUP BY ALL HAVING count(*) BETWEEN 3 AND {_ROUTINE}"
         numbered = f"SELECT *, row_number() OVER (ORDER BY {_ALIKE}) AS family FROM ({few})"
