@@ -10,6 +10,7 @@ from tieout.app.faults import told
 from tieout.app.file_states import READ, WAITING, examined, standing_in_words, state_of, what_it_is
 from tieout.app.files_page_file import show_file
 from tieout.app.navigation import go_to
+from tieout.app.plain_words import rephrased
 from tieout.app.session import Session
 from tieout.app.welcome import show_uploader
 from tieout.core.problems import TieoutError
@@ -24,7 +25,7 @@ _LONGEST_CAPTION = 44
 
 
 def files_needed() -> str:
-    return " ".join(job.needs for job in JOBS).strip()
+    return rephrased(" ".join(job.needs for job in JOBS).strip())
 
 
 def files_html(files: Sequence[FileRole]) -> Html:

@@ -10,6 +10,7 @@ from tieout.app.draw.markup import literal, notice, put, tag
 from tieout.app.faults import told
 from tieout.app.month_page import show_which_month
 from tieout.app.month_page_work import show_work
+from tieout.app.plain_words import rephrased
 from tieout.app.session import Session
 from tieout.app.signing_frame import Frame, waiting
 from tieout.app.signing_view import View
@@ -37,7 +38,14 @@ def show_job(job: Job[Any, Any], session: Session) -> None:
     if bench.chosen is None:
         start = st.empty()
         with start.container(key="step-run"):
-            put(tag("div.next", tag("div.label", "Next step"), tag("h3", job.summary), tag("p.quiet", job.needs)))
+            put(
+                tag(
+                    "div.next",
+                    tag("div.label", "Next step"),
+                    tag("h3", job.summary),
+                    tag("p.quiet", rephrased(job.needs)),
+                )
+            )
             bench.chosen = _show_form(job, {}, f"first-{frame.page}")
         if bench.chosen is None:
             return

@@ -8,6 +8,7 @@ from tieout.app.access_view import show_access
 from tieout.app.draw.markup import literal, notice, put, table_html, tag
 from tieout.app.navigation import ASK, go_to
 from tieout.app.person import LONGEST_NAME, Person
+from tieout.app.plain_words import rephrased
 from tieout.app.session import Session
 from tieout.core.period import Period
 from tieout.core.problems import TieoutError
@@ -104,7 +105,7 @@ def show_empty_month(session: Session, month: Period) -> None:
     with st.container(key="first-files"):
         show_uploader(session, f"Add the files of {month.label}", "first")
     show_carry_over(session)
-    jobs = [(capitalised(job.title), job.needs) for job in desk.workspace.jobs.values() if job.needs]
+    jobs = [(capitalised(job.title), rephrased(job.needs)) for job in desk.workspace.jobs.values() if job.needs]
     put(table_html((), jobs, title="What each job needs"))
 
 

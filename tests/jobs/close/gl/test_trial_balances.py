@@ -125,6 +125,8 @@ def test_the_policy_names_the_account_and_the_headers(close):
     [
         "Posting Date,Document Number,Account,Debit,Credit,Balance\n2026-01-31,7,2110-000,0,500,-1500",
         "Date,Account,Debit,Credit\n2026-01-05,2110-000,0,500\n2026-01-09,2110-000,0,9",
+        "JENumber,GLAccountNumber,Period,Debit,Credit\n7,2110-000,2026-01,0,500",
+        "Voucher No.,Account,Debit,Credit\n7,2110-000,0,500",
         "Account,Balance\n40417733,9100",
     ],
 )

@@ -93,6 +93,10 @@ _POSTINGS = Layout(
         ),
     ),
 )
+_NUMBERS_POSTINGS = re.compile(
+    "(je|jv|jnl|journal|entry|voucher|vch|doc|document|transaction|trans|trx|txn)+(header)?"
+    "(number|num|no|nr|id|key)|voucher"
+)
 _SAYS_GL = re.compile(r"(?<![a-z])(g/?l|tb|trial.?balance|general.?ledger|sachkonto|saldenliste)(?![a-z])", re.I)
 _BALANCE_AT = re.compile(r"\b(ending|closing|ytd|balances?|bal|as|at|of|on)\b|[():]", re.IGNORECASE)
 _SEGMENTS = re.compile(r"[-./]")
@@ -182,6 +186,8 @@ def _holds_balances(table: Table, aliases: Mapping[str, tuple[str, ...]]) -> boo
     shares = (column for column in MASTER_MARKS if column.kind == "share")
     others = with_aliases([_POSTINGS, Layout(MASTER, (*amounts, *shares))], aliases)
     if any(positions_of(table.headers, layout) for layout in others):
+        return False
+    if any(_NUMBERS_POSTINGS.fullmatch(header_key(header)) for header in table.headers):
         return False
     if header_key(table.header("period")) != "date":
         return True
