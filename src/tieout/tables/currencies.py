@@ -6,7 +6,7 @@ from functools import cache
 from tieout.tables.numbers import CURRENCY_SIGNS, SHARED_SIGNS
 
 OTHER_FORMS = CURRENCY_SIGNS | {
-    "ZŁ": "PLN", "EURO": "EUR", "RMB": "CNY", "978": "EUR", "840": "USD", "826": "GBP", "392": "JPY",
+    "ZŁ": "PLN", "EURO": "EUR", "YEN": "JPY", "RMB": "CNY", "978": "EUR", "840": "USD", "826": "GBP", "392": "JPY",
     "-": "", "--": "", "N/A": "",
 }  # fmt: skip
 
@@ -14,7 +14,7 @@ OTHER_FORMS = CURRENCY_SIGNS | {
 def code_of(text: str) -> str:
     """`eur`, `€` and `Euros` are EUR, and a dash is nothing. Other text is returned in capitals."""
     code = unicodedata.normalize("NFKC", text).upper().strip(" .")
-    return OTHER_FORMS.get(code, _by_name().get(code.removesuffix("S"), code) if len(code) > 4 else code)
+    return OTHER_FORMS.get(code, _by_name().get(_name_key(code), code) if len(code) > 4 else code)
 
 
 def code_or_sign(text: str) -> str:
@@ -26,5 +26,10 @@ def code_or_sign(text: str) -> str:
 def _by_name() -> dict[str, str]:
     from babel import Locale
 
-    names = {name.upper().removesuffix("S"): code for code, name in Locale("en").currencies.items()}
-    return names | {"POUND STERLING": "GBP", "STERLING": "GBP"}
+    names = {name: code for code, name in Locale("en").currencies.items()}
+    more = {"Pound Sterling": "GBP", "British Pound Sterling": "GBP", "Sterling": "GBP", "United States Dollar": "USD"}
+    return {_name_key(name): code for name, code in (names | more).items()}
+
+
+def _name_key(name: str) -> str:
+    return " ".join(word.removesuffix("S") for word in name.upper().replace(".", "").split())

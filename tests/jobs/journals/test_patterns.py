@@ -78,6 +78,13 @@ def test_a_negative_posting_counts_for_its_size_and_undoes_an_entry(tmp_path):
     assert result["population"]["currencies"][0]["debits"] == "7776.00"  # This is 60 times 129.60.
 
 
+def test_a_run_is_said_to_begin_at_the_next_lower_limit(tmp_path):
+    sizes = ("24600.10", "29100.10", "29200.10", "29300.10")
+    parts = (entry(301 + n, size, "6300", day="2026-02-27") for n, size in enumerate(sizes))
+    said = reasons(review(save(tmp_path, routine(), *parts)), 303)["under_limit"]
+    assert all(part in said for part in ("One of 3", "at least $25,000.00 but under $30,000.00", "are $87,600.30"))
+
+
 def test_a_fixed_charge_that_is_a_cent_higher_is_not_unusual(tmp_path):
     """A band ends between these two amounts."""
     rent = [entry(n, "1096.50" if n == 6 else "1096.49", day=f"2026-0{n}-14") for n in range(1, 7)]

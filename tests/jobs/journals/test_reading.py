@@ -193,7 +193,7 @@ def test_a_column_with_minus_signs_throughout_may_hold_a_negative_posting(tmp_pa
     assert ("negative_postings" in codes(result)) == (debit != credit)
 
 
-@pytest.mark.parametrize("written", ["usd ", "USD.", "\uff35\uff33\uff24", "US Dollar", "US dollars", "US$"])
+@pytest.mark.parametrize("written", ["usd ", "USD.", "\uff35\uff33\uff24", "US Dollar", "U.S. dollars", "US$"])
 def test_a_currency_is_one_however_it_is_written(tmp_path, written):
     parts = entry(1, "5.25"), entry(2, "7.00", currency=written), entry(3, "9.00", currency="Euro")
     result = review(save(tmp_path, *parts))
@@ -203,10 +203,11 @@ def test_a_currency_is_one_however_it_is_written(tmp_path, written):
 
 @pytest.mark.parametrize("written", ["UDS", "$"])
 def test_a_text_that_names_no_one_currency_is_totalled_apart_with_a_warning(tmp_path, written):
-    result = review(save(tmp_path, entry(1, "5.25", currency="CAD"), entry(2, "7.00", currency=written)))
+    save(tmp_path, entry(2, "7.00", currency=written), name="more.csv")
+    result = review(save(tmp_path, entry(1, "5.25", currency="CAD")))
     assert sums(result) == {"CAD": ("5.25", "5.25"), written: ("7.00", "7.00")}
     [text] = [note["text"] for note in result["coded_notes"] if note["code"] == "unknown_currencies"]
-    assert f"2 lines whose currency is no ISO code or name, such as '{written}'" in text
+    assert f"2 lines whose currency is no ISO code or name: '{written}'" in text
 
 
 def test_a_column_of_hundreds_of_currencies_is_refused(tmp_path):
@@ -215,14 +216,48 @@ def test_a_column_of_hundreds_of_currencies_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "names", [("PreparerID", "ApproverName", "JEDescription"), ("created_by_login", "Checker ID", "Trx Desc")]
+    "names", [("PreparerID", "ApproverID", "JEDescription"), ("created_by_login", "Checker Login", "Trx Desc")]
 )
-def test_a_user_or_text_is_known_among_words_that_say_nothing_more(tmp_path, names):
+def test_a_user_or_text_is_known_by_a_compound_name(tmp_path, names):
     header = f"Document,Account,Amount,Account Description,{','.join(names)}"
     rows = ["1,6100,5.25,Freight,ANN,ann,Plug", "1,2100,-5.25,Payables,ANN,ann,Plug"]
     rows += ["2,6100,7.25,Freight,ANN,BOB,Diesel", "2,2100,-7.25,Payables,ANN,BOB,Diesel"]
     found = reasons(review(save(tmp_path, rows, header=header)), 1)
     assert (found["self_approved"], found["wording"]) == ("ANN both prepared and approved it.", "Its text says 'Plug'.")
+
+
+@pytest.mark.parametrize(
+    ("header", "people", "found", "is_doubted"),
+    [
+        ("Last Modified By,PreparerID,ApproverID", "BOB,ANN,BOB", 0, False),
+        ("Preparer Name,Preparer ID,Approver Name,Approver ID", "Ann Lee,U1,Ann Lee,U1", 1, False),
+        ("Preparer Name,Approver ID", "Ann Lee,U1", 0, True),
+    ],
+)
+def test_the_preparer_is_compared_with_the_approver_like_with_like(tmp_path, header, people, found, is_doubted):
+    rows = [f"1,6100,5.25,{people}", f"1,2100,-5.25,{people}"]
+    result = review(save(tmp_path, rows, header=f"Document,Account,Amount,{header}"))
+    assert (result["tests"]["self_approved"]["documents"], "people_unalike" in codes(result)) == (found, is_doubted)
+
+
+def test_a_file_of_reversals_has_the_signs_of_the_ledger_beside_it(tmp_path):
+    header = "Document,Account,Debit,Credit"
+    save(tmp_path, ["3,6100,-200,", "3,2100,,200"], name="voids.csv", header=header)
+    result = review(save(tmp_path, ["1,6100,500,", "1,2100,,-500", "2,6100,200,", "2,2100,,-200"], header=header))
+    assert (sums(result), result["tests"]["unbalanced"]["documents"]) == ({None: ("500.00", "500.00")}, 0)
+    assert "negative_debits" in codes(review(tmp_path / "voids.csv"))
+
+
+def test_many_negative_lines_do_not_turn_a_side_that_balances_as_written(tmp_path):
+    note = [*(f"2,610{n},-100," for n in range(3)), "2,2100,,-300"]
+    result = review(save(tmp_path, ["1,6100,500,", "1,2100,,500"], note, header="Document,Account,Debit,Credit"))
+    assert (sums(result), result["tests"]["unbalanced"]["documents"]) == ({None: ("200.00", "200.00")}, 0)
+
+
+def test_lines_with_both_sides_keep_their_size_beside_a_negative_posting(tmp_path):
+    rows = ["1,6100,900,880", "1,2100,880,890", "2,6100,-5,", "2,2100,,-5"]
+    ranked = review(save(tmp_path, rows, header="Document,Account,Debit,Credit"))["ranked"]
+    assert (ranked[0]["document"], ranked[0]["amount"]) == ("1", "1780.00")
 
 
 def test_yen_with_decimals_in_a_raw_table_are_hundreds(tmp_path):

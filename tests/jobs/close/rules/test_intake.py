@@ -116,3 +116,9 @@ def test_a_currency_that_is_written_by_its_name_counts(close):
         close(master=MASTER, itd="wbs,itd,currency | A,10,Euro", vow="wbs,vow,currency | A,25,US Dollar")
     result = close(master=MASTER, itd="wbs,itd,currency | A,10,Euro", vow="wbs,vow,currency | A,25,eur.")
     assert (result.currency, result.totals.gross_accrual) == ("EUR", 15)
+    assert close(master=MASTER, itd="wbs,itd,currency | A,10,Pounds Sterling", vow="wbs,vow | A,25").currency == "GBP"
+
+
+def test_a_currency_that_is_not_known_is_warned_of(close):
+    result = close(master=MASTER, itd="wbs,itd,currency | A,10,Quid", vow="wbs,vow | A,25")
+    assert sum("gives the currency as 'Quid'" in note for note in result.notes) == 1

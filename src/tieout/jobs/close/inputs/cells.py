@@ -15,12 +15,13 @@ from tieout.core.period import Period
 from tieout.core.problems import Problems
 from tieout.core.questions import Answer, DecisionNeeded, Question
 from tieout.core.source import Location
-from tieout.core.words import count
+from tieout.core.words import count, listed
 from tieout.jobs.close.inputs.layouts import PHASE_PREFIXES
 from tieout.jobs.close.rules.model import Entry, LeftOut, Measure, Phase
 from tieout.tables import Table, header_key
 from tieout.tables.currencies import code_or_sign
 from tieout.tables.dates import parse_date
+from tieout.tables.numbers import SHARED_SIGNS
 
 _T = TypeVar("_T")
 _PHASES = {word: phase for phase, words in PHASE_PREFIXES.items() for word in words}
@@ -145,9 +146,15 @@ class Intake:
         return cents
 
     def record_currencies(self, table: Table, column: str) -> None:
-        written = [table.currency(column), *table.texts("currency")]
+        written, others = [table.currency(column), *table.texts("currency")], []
         for currency in dict.fromkeys(written):
             code = code_or_sign(currency or "")
-            if len(code) == 3 and code.isalpha() and code not in self.currencies:
-                index = written.index(currency) - 1
-                self.currencies[code] = place_of(table) if index < 0 else table.location(index, "currency")
+            index = written.index(currency) - 1
+            if len(code) == 3 and code.isalpha():
+                self.currencies.setdefault(code, place_of(table) if index < 0 else table.location(index, "currency"))
+            elif index >= 0 and code and code not in SHARED_SIGNS:
+                others.append(f"'{currency}'")
+        if others:
+            text = f"{place_of(table)} gives the currency as {listed(others, 3)}, which is no ISO code or name"
+            note = Note("unknown_currency", f"{text}. It is taken for the close's own.", "warning")
+            self.notes += [note] * (note not in self.notes)

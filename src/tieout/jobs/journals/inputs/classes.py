@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from tieout.core.account import LineClass
 from tieout.core.money import is_usually_whole, minor_digits, total
-from tieout.core.problems import SHOWN, InputError
+from tieout.core.problems import InputError
 from tieout.core.words import count, listed
 from tieout.jobs.journals.inputs.intake import Intake
 from tieout.jobs.journals.inputs.storing import MONEY, Stored, blank_of
 from tieout.tables import header_key
 from tieout.tables.currencies import code_or_sign
-from tieout.tables.numbers import is_currency_code, sign_of
+from tieout.tables.numbers import sign_of
 from tieout.tables.sql import Engine, literal, one_of
 
 LEADING_LEDGER = "0L"
@@ -30,7 +30,7 @@ _MORE_SIDES = {"+1": 1, "1": 1, "+": 1, "-1": -1, "-": -1, "débit": 1, "crédit
 _MOST_CURRENCIES = 300
 _LARGEST_RAW = 10**11  # No amount that SAP has shifted is so large.
 _ABOVE_ZERO, _BELOW_ZERO = "CASE WHEN amount > 0 THEN amount ELSE 0 END", "CASE WHEN amount < 0 THEN -amount ELSE 0 END"
-_CONSTANTS = ("''", "true", "false", "0")
+_CONSTANTS = ("''", "true", "false")
 _UNNUMBERED = "(key_number IS NULL AND document = '')"  # The number is much quicker to read than the text.
 _SUBTOTAL = f"{_UNNUMBERED} AND account = ''"
 
@@ -50,7 +50,6 @@ class Group(NamedTuple):
     lacks_account: bool
     is_dated: bool
     sign: int | None
-    debit_sign: int | None
     lines: int
     amount: Decimal | None
     bad_times: int
@@ -59,10 +58,12 @@ class Group(NamedTuple):
 
 
 def reviewed_lines(
-    engine: Engine, table: Stored, names: Collection[str], currency: str | None, intake: Intake
+    engine: Engine, table: Stored, names: Collection[str], currency: str | None, signed: str | None, intake: Intake
 ) -> tuple[str, int]:
     """A query for the lines that are reviewed, and their number. It has these columns, `debit`, `credit`, their
-    difference `net`, and `currency`, which is the policy's where the table names none."""
+    difference `net`, and `currency`, which is the policy's where the table names none.
+
+    `signed` is the side whose column is written with a minus sign."""
     groups, kept, tests = _groups(engine, table), list[Group](), ["true"]
     ledgers = {group.ledger.strip() for group in groups}
     aside: dict[str, list[Group]] = defaultdict(list)
@@ -95,7 +96,7 @@ def reviewed_lines(
     if LEADING_LEDGER not in ledgers and len(ledgers - {""}) > 1:
         text = f"{place} has the ledgers {listed(sorted(ledgers - {''}))}, and all are reviewed as one."
         intake.note("several_ledgers", f"{text} If they are parallel, export only one.")
-    sides, (code, codes) = _sides(table, kept, intake), _currency(table, kept, currency, intake)
+    sides, (code, codes) = _sides(table, kept, signed, intake), _currency(table, kept, currency, intake)
     if table.source.is_raw and (shifted := _shifted(table, dict(zip(kept, codes, strict=True)), intake)):
         is_shifted = one_of(code, shifted)
         sides = [f"CASE WHEN {is_shifted} THEN ({side}) * 100 ELSE {side} END" for side in sides]
@@ -135,7 +136,6 @@ def _groups(engine: Engine, table: Stored) -> list[Group]:
         *map(column, ("ledger", "status", "side", "currency", "local_currency")),
         *(lacks if has_gaps else ["false", "false", "true"]),
         f"CASE WHEN {signed} > 0 THEN 1 WHEN {signed} < 0 THEN -1 WHEN {signed} = 0 THEN 0 END",
-        "CASE WHEN debit > 0 THEN 1 WHEN debit < 0 THEN -1 END" if is_split else "0",
     ]
     amount = "coalesce(debit, 0) - coalesce(credit, 0)" if is_split else "amount"
     clock = column("clock")
@@ -179,11 +179,12 @@ def _side(text: str) -> int | None:
     return sign_of(text) or _MORE_SIDES.get(text.strip().casefold())
 
 
-def _sides(table: Stored, groups: Sequence[Group], intake: Intake) -> list[str]:
+def _sides(table: Stored, groups: Sequence[Group], signed: str | None, intake: Intake) -> list[str]:
     """SQL for a line's debit, credit and net. A negative posting stays on the side on which it is written."""
     place, header = table.source.place, table.source.header("amount")
     if "debit" in table.columns:
-        return _sides_in_two_columns(table, groups, intake)
+        debit, credit = (f"{'-' * (side == signed)}coalesce({side}, 0)" for side in ("debit", "credit"))
+        return [debit, credit, f"{debit} - ({credit})"]
     moved = [group for group in groups if group.sign]
     # A bank's or a supplier's view has its debits negative and its credits positive.
     against = [group for group in moved if _side(group.side) == -(group.sign or 0)]
@@ -212,34 +213,15 @@ def _sides(table: Stored, groups: Sequence[Group], intake: Intake) -> list[str]:
     return [f"CASE WHEN {is_credit} THEN {of_credit} ELSE {of_debit} END" for of_credit, of_debit in values]
 
 
-def _sides_in_two_columns(table: Stored, groups: Sequence[Group], intake: Intake) -> list[str]:
-    """One column may have a minus sign throughout. Where both have, they are negative postings."""
-    by_side = {
-        "debit": [(group.debit_sign, group.lines) for group in groups],
-        "credit": [(group.sign, group.lines) for group in groups],
-    }
-    negative, positive = (
-        {side: sum(lines for own, lines in found if own == sign) for side, found in by_side.items()} for sign in (-1, 1)
-    )
-    values = {side: f"coalesce({side}, 0)" for side in by_side}
-    if len(signed := [side for side in by_side if negative[side] > positive[side]]) == 1:
-        [side], place = signed, table.source.place
-        values[side] = f"-{values[side]}"
-        intake.assumed.append(f"{place}: {side}s are written with a minus sign.")
-        if odd := positive[side]:
-            intake.note("negative_postings", f"{place}: of the {side}s, {odd:,} are positive, and so reduce them.")
-    return [values["debit"], values["credit"], f"{values['debit']} - ({values['credit']})"]
-
-
 def _currency(table: Stored, groups: Sequence[Group], default: str | None, intake: Intake) -> tuple[str, list[str]]:
     """SQL for a line's currency, and the currency of each group."""
     source = table.source
     local = {code_or_sign(group.local_currency) for group in groups} - {""}
     own = {code_or_sign(group.currency) for group in groups} - {""}
     if source.has_valuation and local:
-        return _written_currency(table, "local_currency", groups, intake)
+        return _written_currency(table, "local_currency", groups)
     if own and not source.has_valuation:
-        return _written_currency(table, "currency", groups, intake)
+        return _written_currency(table, "currency", groups)
     written = table.relation.currency("debit" if "debit" in table.columns else "amount")
     # Converted amounts are in the documents' currency only if those all have the same.
     code = "EUR" if source.is_fec else written or default or (min(own) if len(own) == 1 else "")
@@ -249,18 +231,13 @@ def _currency(table: Stored, groups: Sequence[Group], default: str | None, intak
     return literal(code.upper()), [code.upper()] * len(groups)
 
 
-def _written_currency(table: Stored, column: str, groups: Sequence[Group], intake: Intake) -> tuple[str, list[str]]:
+def _written_currency(table: Stored, column: str, groups: Sequence[Group]) -> tuple[str, list[str]]:
     texts: list[str] = [getattr(group, column) for group in groups]
     codes = {text: code_or_sign(text) for text in texts}
-    if len(named := set(codes.values()) - {""}) > _MOST_CURRENCIES:
-        cause = f"It has {len(named):,} different values, so it is not a column of currencies."
+    if (number := len(set(codes.values()) - {""})) > _MOST_CURRENCIES:
+        cause = f"It has {number:,} different values, so it is not a column of currencies."
         place = replace(table.source.place, column=table.source.header(column))
         raise InputError.of(cause, "Rename the column, or write a code such as USD.", place, "too_many_currencies")
-    if len(named) > 1 and (odd := [text for text, code in codes.items() if code and not is_currency_code(code)]):
-        lines = count(_lines(group for group, text in zip(groups, texts, strict=True) if text in odd), "line")
-        shown = listed(sorted({f"'{text.strip()}'" for text in odd})[:SHOWN])
-        text = f"{table.source.place} has {lines} whose currency is no ISO code or name, such as {shown}"
-        intake.note("unknown_currencies", f"{text}. Each such text is totalled as a currency of its own.")
     respelt = " ".join(f"WHEN {literal(text)} THEN {literal(code)}" for text, code in codes.items() if text != code)
     return f"CASE {column} {respelt} ELSE {column} END" if respelt else column, [codes[text] for text in texts]
 

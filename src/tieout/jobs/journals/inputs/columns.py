@@ -13,6 +13,15 @@ def _column(name: str, kind: Kind, aliases: str) -> Column:
     return Column(name, kind, tuple(aliases.split(", ")))
 
 
+def _each(firsts: str, seconds: str) -> str:
+    return ", ".join(f"{first} {second}" for second in seconds.split(", ") for first in firsts.split(", "))
+
+
+# Ids come before names for both people, so that a file with both has like compared with like.
+_PREPARERS = _each("Preparer, Prepared By, Entered By, Created By, Maker", "ID, Name, Login")
+_APPROVERS = _each("Approver, Approved By, Checker, Reviewer", "ID, Name, Login")
+_TEXTS = _each("JE, Entry, Transaction, Trx", "Description, Desc, Memo")
+
 # Each kind of amount has its own column of currency. An export may have others, which say nothing of this amount.
 _LOCAL = (
     "HSL, Amount in Company Code Currency, Amount in CC Crcy, Betrag in Buchungskreiswährung, DMBTR, "
@@ -123,13 +132,13 @@ COLUMNS = {
         "user",
         "text",
         "USNAM, Entered By, User Name, User ID, Created By, Created By User, Accounting Doc Created By User, "
-        "Journal Entry Created By, Prepared By, Preparer, Posted By, Poster, Maker, Keyed By, Input By, "
+        f"Journal Entry Created By, Prepared By, Preparer, Maker, Keyed By, Input By, {_PREPARERS}, Posted By, "
         "Benutzername, Benutzer, Utilisateur, Usuario, OPRID, Last Modified By",
     ),
     "approver": _column(
         "approver",
         "text",
-        "Approved By, Approver ID, Authorized By, Authorised By, Reviewed By, Checker, PPNAM, Parked By",
+        f"Approved By, {_APPROVERS}, Authorized By, Authorised By, Reviewed By, Checker, PPNAM, Parked By",
     ),
     "kind": _column(
         "document_type",
@@ -143,8 +152,8 @@ COLUMNS = {
         "line_text",
         "text",
         "SGTXT, JE Line Description, EcritureLib, Item Text, Document Item Text, Line Description, Text, Description, "
-        "Memo, Memo/Description, Narrative, Narration, Buchungstext, Libellé, Line Memo, Line Descr, Desc, Descr, "
-        "Trans Description, Details, Label, Concepto, Omschrijving",
+        "Memo, Memo/Description, Narrative, Narration, Buchungstext, Libellé, Line Memo, Line Descr, "
+        f"Trans Description, {_TEXTS}, Details, Label, Concepto, Omschrijving",
     ),
     "heading": _column(
         "header_text",
@@ -164,10 +173,6 @@ COLUMNS = {
     "ledger": _column("source_ledger", "text", "RLDNR, Ledger"),
     "status": _column("document_status", "text", f"{SAP_STATUSES}, Posting Status, Journal Status, Status"),
 }
-# These columns are also known by one of their names with words around it that say nothing more, as in `PreparerID`.
-LOOSELY_NAMED = ("person", "approver", "memo", "clock")
-IDLE_BEFORE = "je|jnl|journal|entry|document|doc|transaction|trans|trx|txn|line"
-IDLE_AFTER = "id|name|fullname|code|user|login|email|text"
 _HEADER_KEYS = ("document", "company", "fiscal_year")
 OF_A_HEADER = (
     *("period", "posted", "dated", "entered", "clock", "person", "approver", "kind", "program", "heading"),

@@ -9,12 +9,14 @@ from datetime import date, timedelta
 
 from tieout.core.period import Period
 from tieout.core.problems import InputError
+from tieout.core.words import count, listed
 from tieout.jobs.journals.inputs.cells import CODED, MOST_ACCOUNTS, store_cells
 from tieout.jobs.journals.inputs.intake import Intake
 from tieout.jobs.journals.inputs.keys import Keys, keys_of
 from tieout.jobs.journals.inputs.lines import Lines
 from tieout.jobs.journals.inputs.storing import DATES, MONEY, tidy
-from tieout.tables.sql import Engine
+from tieout.tables.numbers import is_currency_code
+from tieout.tables.sql import Engine, one_of
 
 LONGEST_TOLD_APART = 30  # Documents with more lines than this are all of one length to a profile.
 PROFILE = {name: name for name in ("dr", "cr", "word", "unit_id", "currency_id", "band", "ending")} | {
@@ -26,7 +28,7 @@ _FIRST_WORD = (
     "CASE WHEN regexp_matches(words, '^[A-Za-z]{3,} ') THEN left(words, instr(words, ' ') - 1) "
     "ELSE regexp_extract(words, '\\p{L}{3,}', 0) END"
 )
-_MOVED = f"CAST(greatest(sum(greatest(net, 0)), sum(greatest(-net, 0))) AS {MONEY})"
+_MOVED = "greatest(sum(greatest(debit, 0) - least(credit, 0)), sum(greatest(credit, 0) - least(debit, 0)))"
 _LARGEST_DOCUMENT = 10**14
 _MOST_CENTS = 9 * 10**12  # Lines are put in order of size up to this.
 _PRIME = 2**31 - 1
@@ -94,6 +96,7 @@ def reduce_lines(engine: Engine, lines: Lines, year_start: int, intake: Intake) 
         text = "An entry's month is its fiscal period, since most lines have no posting date."
         intake.assumed.append(f"{text} The year starts in {Period(2000, year_start).label[:-5]}.")
     _refuse_too_large(engine, lines)
+    _note_unknown_currencies(engine, names["currency"], intake)
     keys = keys_of(engine, len(cells.books))
     _store_docs(engine, lines, keys, has_periods, by_period, cells.mixes_currencies)
     if len(names["currency"]) > 1:
@@ -118,12 +121,20 @@ def reduce_lines(engine: Engine, lines: Lines, year_start: int, intake: Intake) 
 def _refuse_too_large(engine: Engine, lines: Lines) -> None:
     if engine.query("SELECT sum(abs(debits) + abs(credits)) FROM cells")[0][0] < _LARGEST_DOCUMENT:
         return
-    size = "greatest(abs(sum(debit)), abs(sum(credit)), sum(greatest(net, 0)), sum(greatest(-net, 0)))"
-    large = f"SELECT document, min(source) FROM booked GROUP BY book, document HAVING {size} >= {_LARGEST_DOCUMENT}"
+    large = f"SELECT document, min(source) FROM booked GROUP BY book, document HAVING {_MOVED} >= {_LARGEST_DOCUMENT}"
     for document, source in engine.query(f"{large} ORDER BY 1, 2 LIMIT 1"):
         cause = f"The lines of document {document} add up to {_LARGEST_DOCUMENT:,} or more, which is past the limit."
         fix = "Check that the right columns are read, or export the amounts in a larger currency."
         raise InputError.of(cause, fix, lines.tables[source].source.place, "document_too_large")
+
+
+def _note_unknown_currencies(engine: Engine, currencies: Mapping[int, str], intake: Intake) -> None:
+    odd = {number: text for number, text in currencies.items() if not is_currency_code(text)}
+    if odd and len(currencies) > 1:
+        [(lines,)] = engine.query(f"SELECT sum(lines) FROM cells WHERE {one_of('currency_id', odd)}")
+        shown = listed((f"'{text}'" for text in sorted(odd.values())), 5)
+        text = f"The ledger has {count(int(lines), 'line')} whose currency is no ISO code or name: {shown}"
+        intake.note("unknown_currencies", f"{text}. Each such text is totalled as a currency of its own.")
 
 
 def _store_profiles(engine: Engine) -> None:
@@ -202,7 +213,7 @@ def _store_docs(engine: Engine, lines: Lines, keys: Keys, has_periods: bool, by_
     ]
     sides = [f"CAST(sum({side}) AS {MONEY}) AS {side}s" for side in ("debit", "credit")]
     has_negatives = bool(engine.query("SELECT 1 FROM cells WHERE debits < 0 OR credits < 0 LIMIT 1"))
-    sides += [f"{_MOVED} AS moved"] * has_negatives
+    sides += [f"CAST({_MOVED} AS {MONEY}) AS moved"] * has_negatives
     latest = [*(largest(name, "DATE") for name in DATES), largest("clock", "INT"), largest("reversal", "VARCHAR")]
     latest.append(f"NULLIF(min(sized) // {MOST_ACCOUNTS}, {_MOST_CENTS}) AS least_cents")
     latest += [f"max({name}) AS {name}" for name in ("memo", "heading") if name in columns]

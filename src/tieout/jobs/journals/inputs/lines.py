@@ -13,10 +13,12 @@ from tieout.jobs.journals.inputs.headers import with_first_dates, with_first_lin
 from tieout.jobs.journals.inputs.intake import Intake
 from tieout.jobs.journals.inputs.overlaps import in_one_spelling, without_overlaps
 from tieout.jobs.journals.inputs.restarts import journal_of_restarts
+from tieout.jobs.journals.inputs.signs import signed_sides
 from tieout.jobs.journals.inputs.sources import Source
 from tieout.jobs.journals.inputs.storing import Stored, store, tidy
 from tieout.kernel.answers import Answers
 from tieout.kernel.policy import CompanyPolicy
+from tieout.tables import header_key
 from tieout.tables.sql import Engine, literal
 
 _CARRIED = (
@@ -64,9 +66,9 @@ def read_lines(
     tables = [with_first_lines(engine, one, intake) for one in stored if one not in headers]
     tables = [with_first_dates(engine, one, intake) for one in tables]
     tables = with_headers(engine, tables, headers, intake) if headers else tables
-    selects, number = [], 0
+    selects, number, signed = [], 0, signed_sides(engine, tables, intake)
     for index, table in enumerate(tables):
-        sql, kept = reviewed_lines(engine, table, _CARRIED, company.currency, intake)
+        sql, kept = reviewed_lines(engine, table, _CARRIED, company.currency, signed.get(table.name), intake)
         own = _implied(engine, table, company, intake) | _validated(engine, table, intake) | {"source": str(index)}
         selects.append(f"SELECT {', '.join(f'{own.get(name, name)} AS {name}' for name in _NAMES)} FROM ({sql})")
         number += kept
@@ -105,6 +107,10 @@ def _enter(engine: Engine, table: Stored, intake: Intake, hashed: bool) -> None:
     intake.inputs.append(InputRecord(source.place.file, source.place.sheet, role, rows, digest))
     intake.tables.append(TableUsed(source.place, role, rows, source.columns_read()))
     intake.notes += table.relation.notes
+    people = [source.header(name) for name in ("person", "approver")]
+    if {end for end in ("id", "name") for header in people if header_key(header).endswith(end)} == {"id", "name"}:
+        text = f"{source.place}: {people[0]} is compared with {people[1]}, so an entry that one person both prepared"
+        intake.note("people_unalike", f"{text} and approved may be missed. Give two columns of ids, or two of names.")
 
 
 def _implied(engine: Engine, table: Stored, company: CompanyPolicy, intake: Intake) -> dict[str, str]:

@@ -17,11 +17,8 @@ from tieout.jobs.journals.inputs.columns import (
     BALANCES,
     COLUMNS,
     HEADERS,
-    IDLE_AFTER,
-    IDLE_BEFORE,
     LEDGER_CURRENCIES,
     LINES,
-    LOOSELY_NAMED,
     OF_A_HEADER,
     ORIGINAL_AMOUNTS,
     RAW_SAP_AMOUNTS,
@@ -33,7 +30,7 @@ from tieout.jobs.journals.policy import Policy
 from tieout.kernel.job import FileRole
 from tieout.kernel.policy import job_policy
 from tieout.kernel.workspace import Workspace
-from tieout.tables import Column, Table, cell_text, find_tables, header_key, read_sheets
+from tieout.tables import Table, cell_text, find_tables, header_key, read_sheets
 from tieout.tables.headers import positions_of
 from tieout.tables.numbers import sign_of
 from tieout.tables.sql import Scan
@@ -139,9 +136,6 @@ def source_of(path: Path | None, scan: Scan) -> Source:
     is_header = head.layout.name == HEADERS
     wanted = ("document", "company", "fiscal_year", *OF_A_HEADER) if is_header else COLUMNS
     positions = {name: p for name in wanted if (p := head.position(COLUMNS[name].name)) is not None}
-    for name in LOOSELY_NAMED:
-        if name in wanted and name not in positions:
-            positions |= dict(zip([name], _loosely_named(head, COLUMNS[name], positions), strict=False))
     if positions.get("journal") == positions["document"]:
         del positions["journal"]
     if "debit" in positions:
@@ -159,14 +153,6 @@ def source_of(path: Path | None, scan: Scan) -> Source:
         if not is_header:
             positions.pop("currency", None)
     return Source(path, scan, positions)
-
-
-def _loosely_named(head: Table, column: Column, read: Mapping[str, int]) -> Iterator[int]:
-    names = "|".join(re.escape(header_key(name)) for name in (column.name, *column.aliases))
-    for position, header in enumerate(head.headers):
-        is_named = re.fullmatch(f"({IDLE_BEFORE})*({names})({IDLE_AFTER})*", header_key(header))
-        if is_named and position not in read.values():
-            yield position
 
 
 def _has_key(names: str, header: str) -> bool:

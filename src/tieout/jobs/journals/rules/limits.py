@@ -41,12 +41,13 @@ def _limit(setting: Setting, hit: Hit) -> str:
     return f"{amount}, {'a common' if hit.high in COMMON_LIMITS else 'which may be an'} approval limit"
 
 
-def _parts(setting: Setting, hit: Hit, days: str, share: Decimal) -> str:
+def _parts(setting: Setting, hit: Hit, days: str, limits: Sequence[Decimal], share: Decimal) -> str:
+    least = max([rounded(hit.high * (1 - share)), *(limit for limit in limits if limit < hit.high)])
     by = f" by {hit.name('person', hit.doc.person_id)}" if hit.doc.person_id else ""
     text = f" and the first word '{hit.doc.word}'" if hit.doc.word else " and no words of text"
     text *= "memo" in setting.ledger.has
     parts = f"{hit.n:,} entries{by} dated {days} with the same main accounts{text}"
-    size = f"each for at least {hit.money(rounded(hit.high * (1 - share)))} but under {_limit(setting, hit)}"
+    size = f"each for at least {hit.money(least)} but under {_limit(setting, hit)}"
     return f"One of {parts}, {size}. Together they are {hit.money(hit.low)}."
 
 
@@ -70,7 +71,7 @@ def _splits_in_a_day(setting: Setting) -> Iterator[Rule]:
     figures = {"n": "parts", "other": "span", "low": "together", "high": "cap"}
 
     def says(hit: Hit) -> str:
-        return _parts(setting, hit, str(day_of(hit.doc.day_no or 0)), share)
+        return _parts(setting, hit, str(day_of(hit.doc.day_no or 0)), given or COMMON_LIMITS, share)
 
     def says_keyed(hit: Hit) -> str:
         return f"{says(hit)} Their numbers lie within {hit.other:,} of each other."
@@ -106,9 +107,10 @@ def _run(setting: Setting) -> Rule:
     """Three or more within days of each other, where the ledger's other such entries are too few to explain it."""
     given = setting.policy.approval_limits
     has_cents = all(map(minor_digits, setting.ledger.names["currency"].values()))
+    limits = given or (*_SMALL_LIMITS * has_cents, *_RARER_LIMITS, *COMMON_LIMITS)
 
     def sql() -> str:
-        near = _under(given or (*_SMALL_LIMITS * has_cents, *_RARER_LIMITS, *COMMON_LIMITS), _RUN_SHARE)
+        near = _under(limits, _RUN_SHARE)
         columns = f"doc_id, lines, day_no, amount, {_ALIKE}"
         few = f"SELECT {_ALIKE}, count(*) AS alike FROM near GROUP BY ALL HAVING count(*) BETWEEN 3 AND {_ROUTINE}"
         numbered = f"SELECT *, row_number() OVER (ORDER BY {_ALIKE}) AS family FROM ({few})"
@@ -136,6 +138,6 @@ def _run(setting: Setting) -> Rule:
 
     def says(hit: Hit) -> str:
         later = f" or up to {count(hit.other - hit.total, 'day')} later" * (hit.other > hit.total)
-        return _parts(setting, hit, f"{day_of(hit.total)}{later}", _RUN_SHARE)
+        return _parts(setting, hit, f"{day_of(hit.total)}{later}", limits, _RUN_SHARE)
 
     return Rule("under_limit", sql, says, ("day_no",), 120, graded=70)
