@@ -260,6 +260,12 @@ def test_lines_with_both_sides_keep_their_size_beside_a_negative_posting(tmp_pat
     assert (ranked[0]["document"], ranked[0]["amount"]) == ("1", "1780.00")
 
 
+def test_a_column_that_the_policy_names_and_no_table_has_is_warned_of(tmp_path):
+    result = review(save(tmp_path, entry(1, "5.25"), policy='columns = { user = "Clerk", approver = "approver" }'))
+    [text] = [note["text"] for note in result["coded_notes"] if note["code"] == "columns_absent"]
+    assert text == "The policy names 'Clerk' (user), but no table has such a column."
+
+
 def test_yen_with_decimals_in_a_raw_table_are_hundreds(tmp_path):
     rows = [
         f"{company},1,{account},{sign}{amount},{code}"

@@ -35,7 +35,7 @@ from tieout.kernel.job import FileRole
 from tieout.kernel.policy import company_policy, job_policy
 from tieout.kernel.projects import Projects, capital_projects
 from tieout.kernel.workspace import Workspace
-from tieout.tables import Layout, ReadOptions, find_tables, read_sheets
+from tieout.tables import Layout, ReadOptions, Table, find_tables, header_key, read_sheets
 from tieout.tables.sql import Engine, open_engine
 
 _MEGABYTES = 1_100
@@ -95,6 +95,7 @@ def _review(
         population.note_repeats(engine, intake)
         totals = population.totals(engine, ledger)
         balances = balances or list(_borrowed(workspace, layouts(policy.columns), options))
+        _note_absent_columns(policy, [*(one.head for one in sources), *(one.table for one in balances)], intake)
         rolled = roll_forward(engine, ledger, balances, intake, by_month=bool(month))
         projects = capital_projects(workspace, answers, period) if "wbs" in ledger.has else Projects()
 
@@ -190,6 +191,12 @@ def _borrowed(workspace: Workspace, known: Sequence[Layout], options: ReadOption
         is_anothers = other.job not in (None, "journals") and other.kind != "policy"
         if is_anothers and (role := claim(workspace, other.name, other.path)) and role.kind == BALANCES:
             yield from _balances(role, known, options, True)
+
+
+def _note_absent_columns(policy: Policy, tables: Sequence[Table], intake: Intake) -> None:
+    keys = {header_key(header) for table in tables for header in table.headers}
+    if absent := [f"'{header}' ({name})" for name, header in policy.columns.items() if header_key(header) not in keys]:
+        intake.note("columns_absent", f"The policy names {listed(absent)}, but no table has such a column.")
 
 
 def _note_others_files(workspace: Workspace, read: set[str], intake: Intake) -> None:
