@@ -38,6 +38,19 @@ def test_the_counter_is_found_wherever_it_stands(tmp_path, form):
     assert counts(review(save(tmp_path, *years, header=HEADER))) == (25, 0, 1)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "missing"),
+    [
+        (["JE1", "JE3", "JE4", "JE8"], ["JE2", "JE5", "JE7", "JE9"], 1),
+        ([1, 2, 4, 5], [1, 2, 3, 5], 2),
+        ([11, 12, 14, 15], [51, 52, 53, 54], 1),
+    ],
+)
+def test_companies_have_one_numbering_only_if_they_take_turns_at_it(tmp_path, first, second, missing):
+    save(tmp_path, run(first, more=",US"), run(second, 900, more=",UK"), header=f"{HEADER},Company")
+    assert counts(review(tmp_path)) == (8, 0, missing)
+
+
 def test_a_count_within_each_day_is_no_year(tmp_path):
     numbers = [f"202601{day}-{n:02d}" for day in range(10, 30, 2) for n in (1, 2, 3) if (day, n) != (12, 2)]
     assert counts(review(save(tmp_path, run(numbers), header=HEADER))) == (29, 0, 1)

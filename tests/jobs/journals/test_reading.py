@@ -248,6 +248,12 @@ def test_a_file_of_reversals_has_the_signs_of_the_ledger_beside_it(tmp_path):
     assert "negative_debits" in codes(review(tmp_path / "voids.csv"))
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_entry_and_its_reversal_balance_though_the_totals_are_nil(tmp_path, sign):
+    rows = ["1,6100,500,", f"1,2100,,{500 * sign}", "2,6100,-500,", f"2,2100,,{-500 * sign}"]
+    assert review(save(tmp_path, rows, header="Document,Account,Debit,Credit"))["tests"]["unbalanced"]["documents"] == 0
+
+
 def test_many_negative_lines_do_not_turn_a_side_that_balances_as_written(tmp_path):
     note = [*(f"2,610{n},-100," for n in range(3)), "2,2100,,-300"]
     result = review(save(tmp_path, ["1,6100,500,", "1,2100,,500"], note, header="Document,Account,Debit,Credit"))

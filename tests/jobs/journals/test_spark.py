@@ -31,3 +31,11 @@ def test_and_where_numbers_begin_again_and_end_in_the_year(spark, tmp_path):
     result = review(tmp_path, engine="spark")
     assert (result["population"]["documents"], result["population"]["numbering"]["missing"]) == (6, 2)
     assert result == review(tmp_path)
+
+
+def test_and_for_companies_with_one_numbering_and_signed_credits(spark, tmp_path):
+    entries = (1, "US", 500, "US Dollar"), (2, "UK", 300, "usd"), (4, "US", -800, "USD")
+    rows = [f"JE{n},{firm},6100,{size},,{code}\nJE{n},{firm},2100,,{-size},{code}" for n, firm, size, code in entries]
+    result = review(save(tmp_path, rows, header="Document,Company,Account,Debit,Credit,Currency"), engine="spark")
+    assert (result["tests"]["unbalanced"]["documents"], result["population"]["numbering"]["missing"]) == (0, 1)
+    assert result == review(tmp_path)

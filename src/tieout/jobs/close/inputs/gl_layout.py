@@ -87,15 +87,15 @@ _POSTINGS = Layout(
             "posting_date",
             "text",
             "Postg Date, Pstng Date, BUDAT, Buchungsdatum, Document Date, Transaction Date, Value Date, Entry, "
-            "Document Number, DocumentNo, Document No, Doc. Number, Journal Entry, Journal, Journal ID, BELNR, "
-            "Belegnummer, Accounting Document, Document Type, Invoice, Invoice Number, Invoice No, Transaction ID, "
+            "Journal Entry, Journal, Voucher, BELNR, Belegnummer, Accounting Document, Document Type, Invoice, "
             "External ID, Reversal Date",
         ),
     ),
 )
+# Or else it has a posting's number, whose header is made of these words.
 _NUMBERS_POSTINGS = re.compile(
-    "(je|jv|jnl|journal|entry|voucher|vch|doc|document|transaction|trans|trx|txn)+(header)?"
-    "(number|num|no|nr|id|key)|voucher"
+    "(je|jv|jnl|journal|entry|voucher|vch|doc|document|invoice|transaction|trans|trx|txn)+(header)?"
+    "(number|num|no|nr|id|key)"
 )
 _SAYS_GL = re.compile(r"(?<![a-z])(g/?l|tb|trial.?balance|general.?ledger|sachkonto|saldenliste)(?![a-z])", re.I)
 _BALANCE_AT = re.compile(r"\b(ending|closing|ytd|balances?|bal|as|at|of|on)\b|[():]", re.IGNORECASE)

@@ -1,15 +1,13 @@
 """Sorts a table's lines into those that are reviewed and those that are not, and gives each amount its side."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
-from decimal import Decimal
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
 
 from tieout.core.account import LineClass
-from tieout.core.money import is_usually_whole, minor_digits, total
-from tieout.core.problems import InputError
+from tieout.core.money import total
 from tieout.core.words import count, listed
+from tieout.jobs.journals.inputs.currencies import currency_of_lines, shifted_currencies
+from tieout.jobs.journals.inputs.groups import Group
 from tieout.jobs.journals.inputs.intake import Intake
 from tieout.jobs.journals.inputs.storing import MONEY, Stored, blank_of
 from tieout.tables import header_key
@@ -27,34 +25,10 @@ _NOT_POSTED = {
 }
 _UNPOSTED = {"draft", "unposted", "notposted", "parked", "cancel", "canceled", "cancelled", "pendingapproval"}
 _MORE_SIDES = {"+1": 1, "1": 1, "+": 1, "-1": -1, "-": -1, "débit": 1, "crédit": -1}
-_MOST_CURRENCIES = 300
-_LARGEST_RAW = 10**11  # No amount that SAP has shifted is so large.
 _ABOVE_ZERO, _BELOW_ZERO = "CASE WHEN amount > 0 THEN amount ELSE 0 END", "CASE WHEN amount < 0 THEN -amount ELSE 0 END"
 _CONSTANTS = ("''", "true", "false")
 _UNNUMBERED = "(key_number IS NULL AND document = '')"  # The number is much quicker to read than the text.
 _SUBTOTAL = f"{_UNNUMBERED} AND account = ''"
-
-
-class Group(NamedTuple):
-    """Lines that are alike. `sign` is that of the amount, or of the credit where there are two columns.
-
-    `is_dated` tells a line from a subtotal, and is looked at only in a table where some line lacks a number or account.
-    """
-
-    ledger: str
-    status: str
-    side: str
-    currency: str
-    local_currency: str
-    lacks_document: bool
-    lacks_account: bool
-    is_dated: bool
-    sign: int | None
-    lines: int
-    amount: Decimal | None
-    bad_times: int
-    fractions: int
-    largest: Decimal | None
 
 
 def reviewed_lines(
@@ -96,8 +70,8 @@ def reviewed_lines(
     if LEADING_LEDGER not in ledgers and len(ledgers - {""}) > 1:
         text = f"{place} has the ledgers {listed(sorted(ledgers - {''}))}, and all are reviewed as one."
         intake.note("several_ledgers", f"{text} If they are parallel, export only one.")
-    sides, (code, codes) = _sides(table, kept, signed, intake), _currency(table, kept, currency, intake)
-    if table.source.is_raw and (shifted := _shifted(table, dict(zip(kept, codes, strict=True)), intake)):
+    sides, (code, codes) = _sides(table, kept, signed, intake), currency_of_lines(table, kept, currency, intake)
+    if table.source.is_raw and (shifted := shifted_currencies(table, dict(zip(kept, codes, strict=True)), intake)):
         is_shifted = one_of(code, shifted)
         sides = [f"CASE WHEN {is_shifted} THEN ({side}) * 100 ELSE {side} END" for side in sides]
     debit, credit, net = (f"CAST({side} AS {MONEY})" for side in sides)
@@ -211,46 +185,3 @@ def _sides(table: Stored, groups: Sequence[Group], signed: str | None, intake: I
     is_credit = one_of("side", sorted({group.side for group in credits}))
     values = ("0", "amount"), ("amount", "0"), ("-amount", "amount")
     return [f"CASE WHEN {is_credit} THEN {of_credit} ELSE {of_debit} END" for of_credit, of_debit in values]
-
-
-def _currency(table: Stored, groups: Sequence[Group], default: str | None, intake: Intake) -> tuple[str, list[str]]:
-    """SQL for a line's currency, and the currency of each group."""
-    source = table.source
-    local = {code_or_sign(group.local_currency) for group in groups} - {""}
-    own = {code_or_sign(group.currency) for group in groups} - {""}
-    if source.has_valuation and local:
-        return _written_currency(table, "local_currency", groups)
-    if own and not source.has_valuation:
-        return _written_currency(table, "currency", groups)
-    written = table.relation.currency("debit" if "debit" in table.columns else "amount")
-    # Converted amounts are in the documents' currency only if those all have the same.
-    code = "EUR" if source.is_fec else written or default or (min(own) if len(own) == 1 else "")
-    if not (source.is_fec or written):
-        said = f"are taken to be in {code}" if code else "are taken to be in one currency, which nothing names"
-        intake.assumed.append(f"{source.place}: the amounts {said}.")
-    return literal(code.upper()), [code.upper()] * len(groups)
-
-
-def _written_currency(table: Stored, column: str, groups: Sequence[Group]) -> tuple[str, list[str]]:
-    texts: list[str] = [getattr(group, column) for group in groups]
-    codes = {text: code_or_sign(text) for text in texts}
-    if (number := len(set(codes.values()) - {""})) > _MOST_CURRENCIES:
-        cause = f"It has {number:,} different values, so it is not a column of currencies."
-        place = replace(table.source.place, column=table.source.header(column))
-        raise InputError.of(cause, "Rename the column, or write a code such as USD.", place, "too_many_currencies")
-    respelt = " ".join(f"WHEN {literal(text)} THEN {literal(code)}" for text, code in codes.items() if text != code)
-    return f"CASE {column} {respelt} ELSE {column} END" if respelt else column, [codes[text] for text in texts]
-
-
-def _shifted(table: Stored, codes: Mapping[Group, str], intake: Intake) -> list[str]:
-    """The currencies of which a hundredth is written. SAP stores ¥1,050 as 10.50, and no true yen has a fraction."""
-    whole, place = sorted(filter(is_usually_whole, set(codes.values()))), table.source.place
-    proved = {code for group, code in codes.items() if group.fractions and not minor_digits(code)}
-    shifted = sorted(proved - {code for group, code in codes.items() if (group.largest or 0) >= _LARGEST_RAW})
-    if shifted:
-        text = f"{place}: the amounts in {listed(shifted)} have decimals, as in SAP's raw tables"
-        intake.note("raw_decimals_shifted", f"{text}, so each is multiplied by 100.")
-    if unsure := [code for code in whole if code not in shifted]:
-        text = f"{place}: the amounts in {listed(unsure)} are read as written"
-        intake.note("raw_decimals", f"{text}, though SAP's raw tables may hold a hundredth of each.")
-    return shifted

@@ -22,7 +22,7 @@ def signed_sides(engine: Engine, tables: Sequence[Stored], intake: Intake) -> di
     All have the same side, or a file of reversals would pass for one of new entries with the other side signed.
     """
     found = [(table, _columns(engine, table)) for table in tables if "debit" in table.columns]
-    opposed = [(table, columns) for table, columns in found if _are_opposed(**columns)]
+    opposed = [(table, columns) for table, columns in found if _are_opposed(engine, table, **columns)]
     side = "debit" if total(columns["debit"].total for _, columns in opposed) < 0 else "credit"
     for table, columns in opposed:
         place = table.source.place
@@ -46,7 +46,11 @@ def _columns(engine: Engine, table: Stored) -> dict[str, _Column]:
     return {"debit": _Column(*row[:3]), "credit": _Column(*row[3:])}
 
 
-def _are_opposed(debit: _Column, credit: _Column) -> bool:
+def _are_opposed(engine: Engine, table: Stored, debit: _Column, credit: _Column) -> bool:
+    """The totals tell, unless one is nil. Then it is whichever reading balances more documents."""
     if debit.total and credit.total:
         return (debit.total < 0) != (credit.total < 0)
-    return bool(credit.negative) and not (credit.positive or debit.negative)
+    sums = f"SELECT sum(debit) AS debits, sum(credit) AS credits FROM {table.name} GROUP BY document"
+    votes = "count(CASE WHEN debits = -credits THEN 1 END) - count(CASE WHEN debits = credits THEN 1 END)"
+    [(lead,)] = engine.query(f"SELECT {votes} FROM ({sums})")
+    return bool(lead > 0 if lead else credit.negative and not (credit.positive or debit.negative))

@@ -82,7 +82,10 @@ def _steps(within: str, number: str, form: str, over: str) -> str:
 
 
 def _series(engine: Engine, ledger: Ledger) -> dict[int, str]:
-    """Journals, and years that only the dates tell, have a numbering of their own only if they use the same numbers."""
+    """Journals, and years that only the dates tell, have a numbering of their own only if they use the same numbers.
+
+    Companies have their own unless they also take turns at one run of numbers, as NetSuite's subsidiaries may.
+    """
 
     def names(parts: tuple[int, ...]) -> dict[int, str]:
         return {book: " ".join(filter(None, (key[part] for part in parts))) for book, key in ledger.books.items()}
@@ -98,12 +101,20 @@ def _series(engine: Engine, ledger: Ledger) -> dict[int, str]:
         twice = ledger.documents - numbers
         return bool(twice * 100 > ledger.documents or twice * 2 > ledger.documents - in_largest)
 
+    def take_turns() -> bool:
+        """Whether some number follows straight on from one of another part of its series."""
+        number, form = counter_and_form(engine, ledger)
+        rows = f"SELECT series, part, {number} AS counter, {form} AS form FROM docs JOIN merged USING (book)"
+        over = "OVER (PARTITION BY series, form ORDER BY counter, part)"
+        turns = f"SELECT counter - lag(counter) {over} = 1 AND part <> lag(part) {over} AS is_turn FROM ({rows})"
+        return bool(engine.query(f"SELECT 1 FROM ({turns}) WHERE is_turn LIMIT 1"))
+
     parts: tuple[int, ...] = (_COMPANY, _YEAR, _JOURNAL)
-    for doubtful in (_JOURNAL, _YEAR) if ledger.year_is_derived else (_JOURNAL,):
+    for doubtful in (_JOURNAL, *[_YEAR] * ledger.year_is_derived, _COMPANY):
         fewer = tuple(part for part in parts if part != doubtful)
         merged, apart = names(fewer), names(parts)
         if len(set(merged.values())) < len(set(apart.values())) and not share_numbers(merged, apart):
-            parts = fewer
+            parts = fewer if doubtful != _COMPANY or take_turns() else parts
     return names(parts)
 
 
